@@ -1,0 +1,87 @@
+"""What was said in a conversation, in the one shape that every connector, condition and page uses."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Literal, NotRequired, TypedDict
+
+Part = Literal["slots", "tool_calls", "events", "buttons"]
+PARTS: dict[Part, str] = {"slots": "slots", "tool_calls": "tool calls", "events": "events", "buttons": "buttons"}
+
+
+class Outcome(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    ERROR = "error"
+    SKIPPED = "skipped"
+
+
+def roll_up(outcomes: Iterable[str]) -> Outcome:
+    seen = set(outcomes)
+    if Outcome.FAILED in seen:
+        return Outcome.FAILED
+    return Outcome.ERROR if Outcome.ERROR in seen else Outcome.PASSED
+
+
+class ToolCall(TypedDict):
+    name: str
+    # None when the bot did not report them; text when they were not a JSON object.
+    arguments: dict[str, Any] | str | None
+    result: NotRequired[Any]
+
+
+class Button(TypedDict):
+    title: str
+    payload: Any
+
+
+@dataclass
+class Reply:
+    """A bot's answer to one message. A part that is None was not reported, which is not the same as empty."""
+
+    texts: list[str] = field(default_factory=list)
+    images: list[str] = field(default_factory=list)
+    payloads: list[Any] = field(default_factory=list)
+    slots: dict[str, Any] | None = None
+    tool_calls: list[ToolCall] | None = None
+    events: list[dict[str, Any]] | None = None
+    buttons: list[Button] | None = None
+    seconds: float = 0.0
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.texts)
+
+    @property
+    def is_silent(self) -> bool:
+        return not (self.text.strip() or self.images or self.buttons or self.payloads)
+
+    @property
+    def unreported(self) -> list[Part]:
+        return [part for part in PARTS if getattr(self, part) is None]
+
+
+@dataclass
+class Exchange:
+    user: str
+    reply: Reply
+
+
+def event_name(event: Mapping[str, Any]) -> str:
+    """An event with no name of its own, such as {"type": "handoff"}, goes by its type."""
+    name = event.get("name")
+    return name if isinstance(name, str) and name else str(event["type"])
+
+
+def fingerprint(value: Any) -> str:
+    return hashlib.blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=8).hexdigest()
+
+
+def conversation_hashes(seeded_slots: Mapping[str, Any], messages: Iterable[str]) -> Iterator[str]:
+    """For each turn, a hash of all that the bot was told up to and including it."""
+    digest = fingerprint(seeded_slots)
+    for message in messages:
+        digest = fingerprint([digest, message])
+        yield digest

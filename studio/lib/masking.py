@@ -1,0 +1,74 @@
+"""Keeps credentials out of whatever is stored, logged, exported or shown to a model."""
+
+import base64
+import contextlib
+import html
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+from urllib.parse import quote, quote_plus
+
+from studio.lib.text import quoted, storable
+
+MASK = "[secret]"
+# A secret as short as "dev" is masked only where it stands alone, or it would eat into ordinary words.
+_SHORT = 8
+
+
+def _spellings(secret: str) -> Iterator[str]:
+    """The secret, the parts of it that are secrets by themselves, and the ways a server may echo each."""
+    parts = [secret]
+    scheme, _, token = secret.partition(" ")
+    if token and scheme.isalpha():
+        parts.append(token.strip())
+    if scheme.lower() == "basic":
+        with contextlib.suppress(ValueError):
+            user, _, password = base64.b64decode(token).decode().partition(":")
+            parts.append(password or user)
+    parts += [value for value in re.findall(r"(?:^|;)\s*[\w.-]+=([^;]+)", secret) if len(value) >= _SHORT]
+    for part in filter(str.strip, parts):
+        escaped = json.dumps(part)[1:-1]
+        yield from (part, escaped, escaped.replace("/", "\\/"), quoted(part)[1:-1], html.escape(part))
+        yield from (quote(part), quote(part, safe=""), quote_plus(part))
+
+
+class Masker:
+    def __init__(self, secrets: Iterable[str] = ()) -> None:
+        self._spellings: set[str] = set()
+        self._pattern: re.Pattern[str] | None = None
+        self.add(*secrets)
+
+    def add(self, *secrets: str) -> None:
+        new = {spelling for secret in secrets for spelling in _spellings(secret)} - self._spellings
+        if new:
+            self._spellings |= new
+            self._pattern = re.compile(
+                "|".join(
+                    re.escape(s) if len(s) >= _SHORT else rf"(?:(?<!\w)|(?<=\\[nrt])){re.escape(s)}(?!\w)"
+                    for s in sorted(self._spellings, key=len, reverse=True)
+                )
+            )
+
+    def text(self, text: str) -> str:
+        """The text with secrets masked, and fit for either database."""
+        return storable(self._pattern.sub(MASK, text) if self._pattern else text)
+
+    def value(self, value: Any) -> Any:
+        """The same for each text in a JSON value."""
+        if isinstance(value, str):
+            return self.text(value)
+        if isinstance(value, dict):
+            return {self._key(key): self.value(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.value(item) for item in value]
+        if isinstance(value, float) and not math.isfinite(value):
+            return str(value)
+        if self._pattern and type(value) is int and len(str(value)) >= _SHORT and str(value) in self._spellings:
+            return MASK
+        return value
+
+    def _key(self, key: str) -> str:
+        # A short secret such as "name" must not rename the keys that give a record its shape.
+        return self.text(key) if len(key) > _SHORT + 2 else storable(key)

@@ -1,0 +1,68 @@
+"""Comparing text, and showing it so that nothing in it is hidden."""
+
+import json
+import re
+import unicodedata
+from typing import Any
+
+MAX_NESTING = 64
+# Beside what Python calls unprintable: joiners, fillers and variation selectors, which print as nothing.
+_BLANK_BUT_PRINTABLE = re.compile("[\u034f\u115f\u1160\u2800\u3164\ufe00-\ufe0f\uffa0]")
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def normalise(text: str, *, ignore_case: bool = False) -> str:
+    text = unicodedata.normalize("NFC", unix_lines(text))
+    return unicodedata.normalize("NFC", text.casefold()) if ignore_case else text
+
+
+def is_invisible(character: str) -> bool:
+    return not character.isprintable() or bool(_BLANK_BUT_PRINTABLE.match(character))
+
+
+def quoted(value: Any) -> str:
+    """A value as JSON, with invisible characters spelt out."""
+    text = json.dumps(value, ensure_ascii=False)
+    if text.isprintable() and not _BLANK_BUT_PRINTABLE.search(text):
+        return text
+    return "".join(json.dumps(c)[1:-1] if is_invisible(c) else c for c in text)
+
+
+def is_storable(text: str) -> bool:
+    return not _UNSTORABLE.search(text)
+
+
+def storable(text: str) -> str:
+    """PostgreSQL refuses NUL, and UTF-8 has no lone surrogates."""
+    return _UNSTORABLE.sub(lambda found: "\u2400" if found[0] == "\x00" else "\ufffd", text)
+
+
+def shorten(text: str, length: int) -> str:
+    """Mask secrets first: half of a secret is no longer recognised as one."""
+    text = " ".join(text.split())
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def parse_json(text: str) -> Any:
+    """json.loads, which raises ValueError too for nesting that later code could not walk."""
+    too_deep = ValueError(f"it is nested more than {MAX_NESTING} levels deep")
+    try:
+        value = json.loads(text)
+    except RecursionError:
+        raise too_deep from None
+    if text.count("[") + text.count("{") > MAX_NESTING:
+        level = [value]
+        for _ in range(MAX_NESTING):
+            containers = (item for item in level if isinstance(item, dict | list))
+            level = [child for item in containers for child in (item.values() if isinstance(item, dict) else item)]
+        if any(isinstance(item, dict | list) for item in level):
+            raise too_deep
+    return value
