@@ -1,0 +1,6 @@
+"""Asks a model whether a turn meets a criterion, and believes only a clear answer."""
+
+from agents.judging.answers import read_json
+from agents.judging.judgement import Judgement, judge
+
+__all__ = ["Judgement", "judge", "read_json"]

@@ -1,0 +1,53 @@
+"""Checks a judge's quote against the conversation."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from studio.lib.conversation import Exchange
+
+_APOSTROPHES = "'‘’"
+_QUOTATION_MARKS = '"“”'
+# Longer quotes must match exactly, which keeps the search for the others quick.
+_MAX_LOOSE = 500
+
+
+def find_quote(quote: str, conversation: Sequence[Exchange]) -> str:
+    """The quoted words as the conversation has them, or "". Only spacing and typography may differ."""
+    quote = quote.strip()
+    bare = quote.strip(_APOSTROPHES + _QUOTATION_MARKS).strip()
+    if not bare:
+        return ""
+    for wanted in (quote, bare):
+        if any(wanted in passage for passage in _passages(conversation)):
+            return wanted
+    if len(bare) > _MAX_LOOSE:
+        return ""
+    words = unicodedata.normalize("NFC", bare).split()
+    pattern = re.compile(r"\s+".join("".join(map(_spellings, word)) for word in words))
+    return next((found[0] for passage in _passages(conversation) if (found := pattern.search(passage))), "")
+
+
+def _spellings(character: str) -> str:
+    for alike in (_APOSTROPHES, _QUOTATION_MARKS):
+        if character in alike:
+            return f"[{alike}]"
+    decomposed = unicodedata.normalize("NFD", character)
+    return re.escape(character) if decomposed == character else f"(?:{re.escape(character)}|{re.escape(decomposed)})"
+
+
+def _passages(conversation: Sequence[Exchange]) -> Iterator[str]:
+    for exchange in reversed(conversation):
+        reply = exchange.reply
+        yield reply.text
+        yield exchange.user
+        yield from _texts([reply.buttons, reply.payloads, reply.images, reply.tool_calls, reply.slots, reply.events])
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)
