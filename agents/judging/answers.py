@@ -39,11 +39,13 @@ class FinalAnswer:
 
     # Its outermost JSON objects and lists.
     values: list[Any] = field(default_factory=list)
-    # Those of them that start a line, rather than stand in a sentence.
-    set_apart: list[Any] = field(default_factory=list)
     # Everything else, broken JSON included.
-    prose: str = ""
+    pieces: list[str] = field(default_factory=list)
     has_broken_json: bool = False
+
+    @property
+    def prose(self) -> str:
+        return "".join(self.pieces)
 
 
 def final_answer(text: str) -> FinalAnswer:
@@ -52,7 +54,7 @@ def final_answer(text: str) -> FinalAnswer:
     position = broken_depth = failures = 0
     while landmark := _LANDMARK.search(text, position):
         start = landmark.start()
-        answer.prose += text[position:start]
+        answer.pieces.append(text[position:start])
         position = landmark.end()
         if landmark["think"]:
             end = _THINK_END.search(text, position)
@@ -64,46 +66,48 @@ def final_answer(text: str) -> FinalAnswer:
             answer, broken_depth = FinalAnswer(), 0
         elif broken_depth or not landmark["open"]:
             broken_depth = max(0, broken_depth + (1 if landmark["open"] else -1))
-            answer.prose += landmark[0]
+            answer.pieces.append(landmark[0])
         else:
             try:
-                value, position = _DECODER.raw_decode(text, start)
+                value, end_of_value = _DECODER.raw_decode(text, start)
+                _shallow(value)
             except (ValueError, RecursionError):
                 if (failures := failures + 1) > _MAX_FAILURES:
                     return FinalAnswer(has_broken_json=True)
                 if _MEANT_AS_JSON.match(text, start):
                     answer.has_broken_json, broken_depth = True, 1
-                answer.prose += landmark[0]
+                answer.pieces.append(landmark[0])
                 continue
+            position = end_of_value
+            # JSON in quotation marks is being talked about, not given.
             if text.endswith(('"', "'", "“"), 0, start):
-                answer.prose += text[start:position]
-                continue
-            answer.values.append(value)
-            if not answer.prose[-80:].rpartition("\n")[2].strip():
-                answer.set_apart.append(value)
-    answer.prose += text[position:]
+                answer.pieces.append(text[start:position])
+            else:
+                answer.values.append(value)
+    answer.pieces.append(text[position:])
     return answer
 
 
 def read_json(text: str) -> Any:
     """The one JSON value in an answer. Raises ValueError if there is none, or no telling which is meant."""
     try:
-        return _within_limits(_DECODER.decode(text))
+        return _shallow(_DECODER.decode(text))
     except (ValueError, RecursionError):
         answer = final_answer(text)
     if answer.has_broken_json:
         raise ValueError("The model's answer holds JSON that is not valid.")
-    distinct = {json.dumps(value, sort_keys=True): value for value in answer.set_apart or answer.values}
+    distinct = {json.dumps(value, sort_keys=True) for value in answer.values}
     if len(distinct) > 1:
         raise ValueError("The model's answer holds more than one JSON value.")
     if distinct:
-        return _within_limits(*distinct.values())
+        return answer.values[0]
     fenced = _FENCE.findall(answer.prose)
     try:
-        return _DECODER.decode(fenced[0] if len(fenced) == 1 else answer.prose)
-    except ValueError:
+        return _shallow(_DECODER.decode(fenced[0] if len(fenced) == 1 else answer.prose))
+    except (ValueError, RecursionError):
         raise ValueError("The model's answer holds no JSON.") from None
 
 
-def _within_limits(value: Any) -> Any:
+def _shallow(value: Any) -> Any:
+    """Raises ValueError for nesting that later code could not walk."""
     return parse_json(json.dumps(value))

@@ -67,5 +67,5 @@ async def judge(
 
 
 def _masked(exchange: Exchange, masker: Masker) -> Exchange:
-    parts = {name: masker.value(part) for name, part in vars(exchange.reply).items()}
+    parts = {name: part and masker.value(part) for name, part in vars(exchange.reply).items()}
     return Exchange(masker.text(exchange.user), Reply(**parts))

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from studio.lib.conversation import PARTS, Exchange, fingerprint
 
@@ -21,6 +20,7 @@ Answer with one JSON object and nothing else. Its keys, in this order:
 # Local servers read these as the end of our message, even in the middle of it.
 _CONTROL_TOKEN = re.compile(r"<(?=[|｜][^\s<>]{1,40}>|/s>|(?:start|end)_of_turn>)|\[(?=/?(?:INST|SYSTEM_PROMPT)\])")
 _TAG_START = re.compile("[<\uff1c\ufe64\u2039\u3008\u27e8]")
+_json = json.JSONEncoder(ensure_ascii=False).encode
 
 Parts = list[tuple[str, str]]
 
@@ -78,7 +78,3 @@ def _parts(exchange: Exchange) -> Iterator[tuple[str, str]]:
         yield "events", _json(reply.events)
     if reply.unreported:
         yield "not_reported", ", ".join(PARTS[part] for part in reply.unreported)
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False)

@@ -16,7 +16,7 @@ SCHEMA = {
 }
 
 _LOOSE_VERDICT = re.compile(r"""passed[\\"'”*\s]*[:=][\\"'“*\s]*(true|false)""", re.IGNORECASE)
-_ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|[nrt])")
+_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|[nrt])")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
@@ -44,7 +44,7 @@ def read_verdict(text: str, transcript: str) -> Verdict:
     if not verdicts:
         raise NoVerdictError("is not valid JSON with one verdict" if answer.has_broken_json else "holds no verdict")
 
-    said = _letters(transcript) if "passed" in transcript.lower() else ""
+    said = _letters(transcript) if "passed" in transcript.lower() or "\\u" in transcript else ""
     # A verdict that the conversation also holds is the judge's own only if its reasoning is.
     own = [v for v in verdicts if not (_holds(said, v.passed) and _letters(v.reasoning) in said)]
     if not own:

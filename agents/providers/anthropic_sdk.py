@@ -9,7 +9,7 @@ from studio.lib.endpoints import Secrets, secret_headers, with_secret_query
 from studio.lib.http import Http, HttpError, Response
 
 # Http sets these for the connection that it really makes.
-_CONNECTION_HEADERS = {"host", "accept-encoding", "connection", "content-length"}
+_CONNECTION_HEADERS = {"host", "content-length"}
 
 
 class _Transport(httpx2.AsyncBaseTransport):
@@ -25,7 +25,7 @@ class _Transport(httpx2.AsyncBaseTransport):
         self._timeout = timeout
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        headers = {name: value for name, value in request.headers.items() if name not in _CONNECTION_HEADERS}
+        headers = {name: value for name, value in request.headers.multi_items() if name not in _CONNECTION_HEADERS}
         response = await self._http.fetch(
             request.method,
             f"{request.url}{self._query}",
@@ -33,7 +33,14 @@ class _Transport(httpx2.AsyncBaseTransport):
             body=request.content,
             timeout=self._timeout,
         )
-        return httpx2.Response(response.status, content=b"", extensions={"turnproof": response})
+        # The SDK goes by the status alone; the rest passes by it, to be read as on the other wire.
+        return httpx2.Response(response.status, extensions={"turnproof": response})
+
+
+class _Sdk(anthropic.AsyncAnthropic):
+    def platform_headers(self) -> dict[str, str]:
+        """They describe this server to the provider, and each header is paid for on every call."""
+        return {}
 
 
 class SdkClient:
@@ -44,23 +51,27 @@ class SdkClient:
         headers = {name.lower(): value for name, value in secret_headers(secrets).items()}
         if key and "authorization" in headers:
             headers["x-api-key"] = key
-        self._sdk = anthropic.AsyncAnthropic(
+        base_url = urlunsplit((parts.scheme, parts.netloc, path, "", ""))
+        self._messages_url = f"{base_url}/v1/messages"
+        http_client = httpx2.AsyncClient(transport=_Transport(parts.query, headers, http, timeout), trust_env=False)
+        http_client.headers.clear()
+        self._sdk = _Sdk(
             # Even when empty: with None, the SDK looks for a key, a token or a profile of the server's.
             api_key=key,
             webhook_key="",
-            base_url=urlunsplit((parts.scheme, parts.netloc, path, "", "")),
+            base_url=base_url,
             timeout=timeout,
             max_retries=0,
             open_telemetry=False,
-            http_client=httpx2.AsyncClient(transport=_Transport(parts.query, headers, http, timeout), trust_env=False),
+            http_client=http_client,
         )
         # Replaces what the SDK read from ANTHROPIC_CUSTOM_HEADERS, which no argument turns off.
         self._sdk._custom_headers = {} if key else {"Authorization": anthropic.omit}  # type: ignore[dict-item]
 
     async def create_message(self, body: bytes) -> Response:
         try:
-            # messages.create() walks the request and builds typed objects, which costs more than the call itself.
-            answered = await self._sdk.post("/v1/messages", cast_to=httpx2.Response, content=body)
+            # messages.create() walks the request and builds typed objects, which adds about half to a call's cost.
+            answered = await self._sdk.post(self._messages_url, cast_to=httpx2.Response, content=body)
         except anthropic.APIStatusError as error:
             answered = error.response
         except anthropic.APIConnectionError as error:

@@ -85,9 +85,9 @@ class Model:
         if not retry:
             raise self._error(fault)
         self._health.failed(backoff, fault)
-        wait = backoff.next_wait(fault)
-        if self._health.is_hopeless(fault, call_gave_up=wait is None):
+        if self._health.is_hopeless:
             raise self._give_up(fault, f", for {patience.CALLS_IN_A_ROW} or more calls in a row")
+        wait = backoff.next_wait(fault)
         if wait is None:
             raise self._error(fault)
         return wait

@@ -124,11 +124,8 @@ def completion_fault(completion: Completion, asked: str, spec: ProviderSpec) -> 
         fault = Fault("stopped before it had finished", "Try again, or use another model.", said=completion.reason)
     else:
         return None
-    fault.raw, fault.input_tokens, fault.output_tokens = (
-        completion.text,
-        completion.input_tokens,
-        completion.output_tokens,
-    )
+    fault.raw = completion.text
+    fault.input_tokens, fault.output_tokens = completion.input_tokens, completion.output_tokens
     return fault
 
 
