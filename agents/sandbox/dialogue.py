@@ -21,9 +21,9 @@ _GARBLED = "The script sent something that is not a verdict."
 
 
 def _cut(text: str, length: int) -> str:
-    """Cuts between words, since half of a secret would no longer be masked."""
+    """Cuts at a space, a quotation mark or a letter outside ASCII, since half of a secret would no longer be masked."""
     if len(text) > length:
-        last_word = re.match(r"""[^\s"']*""", text[length::-1])
+        last_word = re.match(r"[!#-&(-~]*", text[length::-1])
         text = text[: length + 1 - (last_word.end() if last_word else 0)][:length] + "…"
     return storable(text)
 

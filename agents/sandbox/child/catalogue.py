@@ -24,6 +24,7 @@ MODULES = (
     "hashlib",
     "heapq",
     "html",
+    "io",
     "itertools",
     "json",
     "math",
