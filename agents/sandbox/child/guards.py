@@ -62,7 +62,8 @@ def _allows(owner: Any, name: str) -> bool:
         return False
     if name == "__dict__":
         return not is_class and all(base.__module__ == SCRIPT_MODULE for base in classes[:-1])
-    return not any(name in vars(base) for base in classes if base.__module__ != SCRIPT_MODULE)
+    # A class also has the attributes of its metaclass.
+    return not any(name in vars(base) for base in classes + type(owner).__mro__ if base.__module__ != SCRIPT_MODULE)
 
 
 def _is_plain_format(template: str) -> bool:
