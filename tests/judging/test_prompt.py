@@ -27,13 +27,14 @@ def test_the_judge_sees_every_part_of_the_turn(rig):
     shown = ["Refund me.", "Checking.", "Here it is.", "receipt.png", '{"card": "Grüße"}', '"insured": false']
     for part in [*shown, '"order": 7', "queued", "handoff", "Thanks", "/bye", "Does the bot confirm the refund?"]:
         assert part in sent
-    assert "not_reported" not in sent
+    assert "Not reported" not in sent
 
 
 def test_unreported_parts_are_told_apart_from_empty_ones():
     reply = Reply(["Hi"], buttons=[], tool_calls=[{"name": "greet", "arguments": None}])
-    prompt = build_prompt("Polite?", [Exchange("Hi", reply)])
-    assert "<not_reported>slots, events</not_reported>" in prompt
+    prompt = build_prompt("Polite?", [Exchange("Hi", reply), Exchange("Bye", Reply(["Bye"], buttons=[]))])
+    assert re.findall("Not reported.*: the bot's ([a-z, ]+)", prompt) == ["slots, events", "tool calls"]
+    assert "tool calls" in prompt.partition("<current_turn>")[2]
     assert "<buttons>[]</buttons>" in prompt
     assert '"arguments": "(not reported)"' in prompt
 

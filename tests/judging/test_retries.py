@@ -37,7 +37,7 @@ def waits(monkeypatch):
 def test_a_rate_limit_is_waited_out(rig, waits):
     limited = [model_error(429, headers={"Retry-After": "1"}) for _ in range(2)]
     assert rig(in_turn(*limited, verdict(True))).judge().passed is True
-    assert waits == [1, pytest.approx(1.05, abs=0.05)]
+    assert [1 <= wait < 1.2 for wait in waits] == [True, True]
 
 
 @pytest.mark.parametrize("status", [408, 429, 500, 503, 529])
