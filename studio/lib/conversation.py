@@ -8,6 +8,8 @@ from enum import StrEnum
 from typing import Any, Literal, NotRequired, TypedDict
 
 Part = Literal["slots", "tool_calls", "events", "buttons"]
+# What a condition may need to see of a reply.
+Sight = Part | Literal["arguments"]
 PARTS: dict[Part, str] = {"slots": "slots", "tool_calls": "tool calls", "events": "events", "buttons": "buttons"}
 
 
@@ -49,6 +51,8 @@ class Reply:
     events: list[dict[str, Any]] | None = None
     buttons: list[Button] | None = None
     seconds: float = 0.0
+    # Where only some tools can be seen: those. Whether any other was called cannot be told.
+    visible_tools: list[str] | None = None
 
     @property
     def text(self) -> str:
@@ -79,7 +83,7 @@ def fingerprint(value: Any) -> str:
     return hashlib.blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=8).hexdigest()
 
 
-def conversation_hashes(seeded_slots: Mapping[str, Any], messages: Iterable[str]) -> Iterator[str]:
+def conversation_hashes(seeded_slots: Mapping[str, Any], messages: Iterable[Any]) -> Iterator[str]:
     """For each turn, a hash of all that the bot was told up to and including it."""
     digest = fingerprint(seeded_slots)
     for message in messages:

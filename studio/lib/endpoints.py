@@ -109,11 +109,15 @@ class Endpoint(Spec):
 
     key: ClassVar[str]
     label: ClassVar[str]
+    summary: ClassVar[str]
 
     name: Name
     kind: Name
     concurrency: Concurrency = 4
     timeout: Seconds = 30
+
+    def as_data(self) -> dict[str, Any]:
+        return {"name": self.name, "kind": self.key} | super().as_data()
 
     @property
     def address(self) -> str:
@@ -127,6 +131,14 @@ class Endpoint(Spec):
     def without_secrets(self) -> tuple[Self, Secrets]:
         url, secrets = split_credentials(self.address)
         return (self.model_copy(update={"url": url}) if secrets else self), secrets
+
+    @property
+    def names_secrets(self) -> bool:
+        try:
+            self.secrets_from({})
+        except MissingSecretError:
+            return True
+        return False
 
     def secrets_from(self, environment: Mapping[str, str]) -> Secrets:
         """The secrets that a suite file names. Only a file run on the command line may call this."""

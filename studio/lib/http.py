@@ -30,6 +30,7 @@ class Response:
     status: int
     headers: Mapping[str, str]
     text: str
+    seconds: float = 0.0
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
@@ -74,6 +75,7 @@ class Http:
                 timeout=aiohttp.ClientTimeout(),
                 headers={"User-Agent": "Turnproof"},
             )
+        started = time.perf_counter()
         try:
             async with (
                 asyncio.timeout(timeout),
@@ -85,7 +87,7 @@ class Http:
                     if len(content) > max_bytes:
                         raise HttpError(f"sent more than {max_bytes / 1e6:g} MB, which is the limit.", passing=False)
                 text = content.decode(response.charset or "utf-8-sig", "strict" if response.ok else "replace")
-                return Response(response.status, response.headers, text)
+                return Response(response.status, response.headers, text, time.perf_counter() - started)
         except TimeoutError:
             raise HttpError(f"did not answer within its time limit of {timeout:g} s.") from None
         except aiohttp.ClientSSLError as error:

@@ -4,8 +4,10 @@ import base64
 import contextlib
 import html
 import json
+import logging
 import math
 import re
+import traceback
 from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import quote, quote_plus
@@ -69,6 +71,9 @@ class Masker:
             return MASK
         return value
 
+    def log(self, error: BaseException) -> None:
+        logging.getLogger("turnproof").error("%s", self.text("".join(traceback.format_exception(error))))
+
     def _key(self, key: str) -> str:
         # A short secret such as "name" must not rename the keys that give a record its shape.
-        return self.text(key) if len(key) > _SHORT + 2 else storable(key)
+        return self.text(key) if len(key) >= _SHORT else storable(key)

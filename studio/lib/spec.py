@@ -1,12 +1,25 @@
 """The base of every typed setting. Forms and files go through the same validation."""
 
+import math
 import secrets
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationError,
+    model_validator,
+)
 from pydantic_core import ErrorDetails
 
 from studio.lib.text import is_storable, unix_lines
+
+# The keys and indexes that lead to a setting.
+Place = tuple[str | int, ...]
 
 
 class Unquoted:
@@ -32,11 +45,18 @@ def _as_text(value: Any) -> Any:
 def _as_value(value: Any) -> Any:
     if isinstance(value, Unquoted):
         value = value.value
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError("It holds a number that is too large.")
     if isinstance(value, dict):
         return {_as_text(key): _as_value(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_as_value(item) for item in value]
     return _as_text(value)
+
+
+def _as_flag(value: Any) -> Any:
+    value = _as_value(value)
+    return value.lower() == "true" if value in ("True", "TRUE", "False", "FALSE") else value
 
 
 def _filled(text: str) -> str:
@@ -59,7 +79,7 @@ Text = Annotated[str, AS_TEXT, AfterValidator(unix_lines)]
 FilledText = Annotated[Text, AfterValidator(_filled)]
 Name = Annotated[str, Field(max_length=200), AS_TEXT, AfterValidator(_filled), AfterValidator(_one_line)]
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$"), AS_TEXT]
-Flag = Annotated[bool, Field(strict=True), AS_VALUE]
+Flag = Annotated[bool, Field(strict=True), BeforeValidator(_as_flag)]
 Value = Annotated[JsonValue, AS_VALUE]
 Values = Annotated[dict[str, JsonValue], AS_VALUE]
 Seconds = Annotated[float, Field(gt=0, le=3600, strict=True), AS_VALUE]
@@ -69,6 +89,21 @@ Concurrency = Annotated[int, Field(ge=1, le=1000, strict=True), AS_VALUE]
 class Spec(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True, allow_inf_nan=False, hide_input_in_errors=True)
 
+    # Optional settings that null does not leave at their default.
+    null_matters: ClassVar[tuple[str, ...]] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _leave_out_nulls(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        nulls = [key for key, item in data.items() if item is None or (type(item) is Unquoted and item.value is None)]
+        if not nulls:
+            return data
+        optional = {name for name, field in cls.model_fields.items() if not field.is_required()}
+        left_out = optional.intersection(nulls).difference(cls.null_matters)
+        return {key: item for key, item in data.items() if key not in left_out}
+
     def as_data(self) -> dict[str, Any]:
         """The settings as a suite file holds them."""
         return self.model_dump(exclude_defaults=True)
@@ -77,21 +112,22 @@ class Spec(BaseModel):
 class FieldError(ValueError):
     """Raised by a check of a whole spec, to put its message beside one field."""
 
-    def __init__(self, field: str, message: str) -> None:
+    def __init__(self, place: str | Place, message: str) -> None:
         super().__init__(message)
-        self.field = field
+        self.place = (place,) if isinstance(place, str) else place
+        self.field = str(self.place[0])
 
 
 def new_id() -> str:
     return secrets.token_hex(6)
 
 
-def problems(error: ValidationError) -> list[tuple[tuple[str | int, ...], str]]:
+def problems(error: ValidationError) -> list[tuple[Place, str]]:
     """Each fault's place and a plain sentence about it."""
     found = []
     for detail in error.errors():
         cause = detail.get("ctx", {}).get("error")
-        place = (*detail["loc"], cause.field) if isinstance(cause, FieldError) else detail["loc"]
+        place = (*detail["loc"], *cause.place) if isinstance(cause, FieldError) else detail["loc"]
         found.append((place, str(cause) if cause else _sentence(detail)))
     return found
 

@@ -26,7 +26,11 @@ def is_invisible(character: str) -> bool:
 
 def quoted(value: Any) -> str:
     """A value as JSON, with invisible characters spelt out."""
-    text = json.dumps(value, ensure_ascii=False)
+    return printable(json.dumps(value, ensure_ascii=False))
+
+
+def printable(text: str) -> str:
+    """One line that can neither hide anything nor drive a terminal."""
     if text.isprintable() and not _BLANK_BUT_PRINTABLE.search(text):
         return text
     return "".join(json.dumps(c)[1:-1] if is_invisible(c) else c for c in text)
@@ -51,11 +55,11 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def parse_json(text: str) -> Any:
+def parse_json(text: str, **hooks: Any) -> Any:
     """json.loads, which raises ValueError too for nesting that later code could not walk."""
     too_deep = ValueError(f"it is nested more than {MAX_NESTING} levels deep")
     try:
-        value = json.loads(text)
+        value = json.loads(text, **hooks)
     except RecursionError:
         raise too_deep from None
     if text.count("[") + text.count("{") > MAX_NESTING:

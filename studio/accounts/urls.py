@@ -1,0 +1,13 @@
+from django.urls import path
+
+from studio.accounts import views
+
+urlpatterns = [
+    path("sign-in/", views.sign_in, name="sign-in"),
+    path("sign-out/", views.sign_out, name="sign-out"),
+    path("set-up/<slug:token>/", views.set_up, name="set-up"),
+    path("password/", views.change_password, name="password"),
+    path("team/", views.team, name="team"),
+    path("team/new/", views.edit_person, name="new-person"),
+    path("team/<int:pk>/", views.edit_person, name="person"),
+]

@@ -1,0 +1,27 @@
+import gc
+import os
+import sys
+
+USAGE = """\
+usage: turnproof COMMAND [options]
+
+  serve    start the studio: web server and worker
+  run      run a suite file or a saved suite
+  import   bring suite files into the studio
+  export   print a saved suite as a suite file
+  worker   start a worker by itself
+
+`turnproof COMMAND --help` lists a command's options."""
+
+
+def main() -> None:
+    if sys.argv[1:] in ([], ["-h"], ["--help"], ["help"]):
+        print(USAGE)
+        return
+    # A variable left over from another Django project must not choose the settings.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "studio.settings"
+    # Start-up and runs make many objects and few cycles, so the default threshold spends its time for nothing.
+    gc.set_threshold(50_000, 20, 20)
+    from django.core.management import execute_from_command_line
+
+    execute_from_command_line(["turnproof", *sys.argv[1:]])

@@ -1,0 +1,84 @@
+"""Text as HTML that shows what differs. Everything that goes in is escaped."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
+
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from studio.lib.text import is_invisible
+
+# Matching is quadratic; past this many words, all between the common start and end is marked.
+_MOST_WORDS = 1500
+_SIGNS = {"\n": "↵", "\t": "⇥", " ": "·"}
+_WORDS = re.compile(r"\w+|.", re.DOTALL)
+
+
+def _sign(character: str) -> str:
+    name = unicodedata.name(character, {"\n": "line break", "\t": "tab"}.get(character, "control character")).lower()
+    sign = _SIGNS.get(character) or ("NBSP" if character == "\xa0" else f"U+{ord(character):04X}")
+    html = format_html('<span class="unseen" title="{}">{}</span>', name, sign)
+    return html + "\n" if character == "\n" else html
+
+
+def visible(text: str, spaces: bool = False) -> SafeString:
+    """Invisible characters, and spaces at either end, as signs."""
+    start, end = len(text) - len(text.lstrip(" ")), len(text.rstrip(" "))
+    if text.isascii() and text.isprintable() and (start, end) == (0, len(text)) and not spaces:
+        return escape(text)
+    return mark_safe(
+        "".join(
+            _sign(c) if is_invisible(c) or (c == " " and (spaces or not start <= i < end)) else escape(c)
+            for i, c in enumerate(text)
+        )
+    )
+
+
+def _stretches(before: str, after: str) -> Iterator[tuple[bool, str, str]]:
+    """Pieces of both texts, and whether they are the same."""
+    old, new = _WORDS.findall(before), _WORDS.findall(after)
+    shortest = min(len(old), len(new))
+    head = next((i for i in range(shortest) if old[i] != new[i]), shortest)
+    tail = next((i for i in range(shortest - head) if old[-1 - i] != new[-1 - i]), shortest - head)
+    start, end = "".join(old[:head]), "".join(old[len(old) - tail :])
+    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    yield True, start, start
+    if max(len(old), len(new)) > _MOST_WORDS:
+        yield False, "".join(old), "".join(new)
+    else:
+        # As junk, spaces and punctuation only extend a match, so unrelated texts are not shredded.
+        for kind, a, b, c, d in SequenceMatcher(lambda word: not word.isalnum(), old, new, False).get_opcodes():
+            yield kind == "equal", "".join(old[a:b]), "".join(new[c:d])
+    yield True, end, end
+
+
+def _changed(tag: str, text: str) -> str:
+    return f"<{tag}>{visible(text, spaces=not text.strip())}</{tag}>" if text else ""
+
+
+def side_by_side(expected: str, actual: str) -> tuple[SafeString, SafeString]:
+    left, right = [], []
+    for same, old, new in _stretches(expected, actual):
+        left.append(escape(old) if same else _changed("del", old))
+        right.append(escape(new) if same else _changed("ins", new))
+    return mark_safe("".join(left)), mark_safe("".join(right))
+
+
+def changes(before: str, after: str) -> SafeString:
+    """One text with what was taken out and put in."""
+    pieces = (
+        escape(old) if same else "".join(f"<{t}>{escape(x)}</{t}>" for t, x in (("del", old), ("ins", new)) if x)
+        for same, old, new in _stretches(before, after)
+    )
+    return mark_safe("".join(pieces))
+
+
+def highlight(text: str, quotes: Iterable[str]) -> SafeString:
+    # A quote may run over several messages, so each of its lines is looked for.
+    lines = {line for quote in quotes or () for line in quote.split("\n") if line.strip()}
+    if not lines:
+        return escape(text)
+    pieces = re.split(f"({'|'.join(map(re.escape, sorted(lines, key=len, reverse=True)))})", text)
+    return mark_safe("".join(f"<mark>{escape(p)}</mark>" if i % 2 else escape(p) for i, p in enumerate(pieces)))

@@ -1,0 +1,11 @@
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("runs.urls")),
+    path("", include("studio.exchange.urls")),
+    path("", include("conditions.urls")),
+    path("", include("studio.suites.urls")),
+    path("", include("agents.urls")),
+    path("", include("studio.bots.urls")),
+    path("", include("studio.accounts.urls")),
+]
