@@ -29,6 +29,7 @@ _ENDINGS = {
 class AnthropicProvider(ProviderSpec):
     key: ClassVar[str] = "anthropic"
     label: ClassVar[str] = "Anthropic"
+    summary = "Claude, through Anthropic’s API or a gateway that speaks it."
     hosted_url: ClassVar[str] = "https://api.anthropic.com"
 
     kind: Literal["anthropic"]

@@ -24,6 +24,7 @@ _ENDINGS = {
 class OpenAIProvider(ProviderSpec):
     key: ClassVar[str] = "openai"
     label: ClassVar[str] = "OpenAI-compatible"
+    summary = "OpenAI, Azure, Ollama, vLLM, llama.cpp and others that speak the same API."
     hosted_url: ClassVar[str] = "https://api.openai.com/v1"
 
     kind: Literal["openai"]

@@ -1,0 +1,99 @@
+"""Global Agents: written once, used by many tests."""
+
+import keyword
+from typing import Annotated, Any, ClassVar
+
+from pydantic import AfterValidator, Field
+
+from agents.sandbox import Sandbox, SandboxError
+from studio.lib.conversation import Part
+from studio.lib.spec import AS_TEXT, AS_VALUE, FieldError, FilledText, Name, Spec, Values
+
+
+def _usable_names(variables: dict[str, Any]) -> dict[str, Any]:
+    for name in variables:
+        if not name.isidentifier() or keyword.iskeyword(name):
+            raise ValueError(
+                f"“{name}” cannot be a variable's name. Use letters, digits and _, and start with a letter."
+            )
+    return variables
+
+
+Variables = Annotated[Values, AfterValidator(_usable_names)]
+
+
+def with_line(error: SandboxError) -> str:
+    return f"Line {error.line}: {error}" if error.line else str(error)
+
+
+async def variables_in(instructions: str, sandbox: Sandbox) -> list[str]:
+    try:
+        return await sandbox.template_variables(instructions)
+    except SandboxError as error:
+        raise FieldError("instructions", with_line(error)) from None
+
+
+async def refuse_unknown_variables(instructions: str, variables: dict[str, Any], sandbox: Sandbox) -> None:
+    for name in await variables_in(instructions, sandbox):
+        if name not in variables:
+            known = f"The variables are: {', '.join(variables)}." if variables else "There are no variables."
+            raise FieldError("instructions", f"{{{{ {name} }}}} is not a variable. {known}")
+
+
+class AgentSpec(Spec):
+    key: ClassVar[str]
+    label: ClassVar[str]
+    # The setting that holds its prose or code.
+    text_field: ClassVar[str]
+
+    name: Name
+    provider: Name | None = None
+    model: Name | None = None
+    temperature: Annotated[float | None, Field(ge=0, le=2, strict=True), AS_VALUE] = None
+    variables: Variables = {}
+
+    @property
+    def asks_model(self) -> bool:
+        """If so, with no `provider` it asks the default one."""
+        return True
+
+    async def verify(self, sandbox: Sandbox) -> None:
+        """Raises FieldError for a fault that must keep it from being saved."""
+        raise NotImplementedError
+
+
+class JudgeSpec(AgentSpec):
+    key = "judge"
+    label = "LLM Judge"
+    text_field = "instructions"
+
+    history: Annotated[int | None, Field(ge=0, le=10_000, strict=True), AS_VALUE] = None
+    instructions: Annotated[FilledText, Field(max_length=100_000)]
+
+    async def verify(self, sandbox: Sandbox) -> None:
+        await refuse_unknown_variables(self.instructions, self.variables, sandbox)
+
+
+class ScriptSpec(AgentSpec):
+    key = "script"
+    label = "Custom Script"
+    text_field = "code"
+
+    needs: list[Annotated[Part, AS_TEXT]] = []
+    code: Annotated[FilledText, Field(max_length=100_000)]
+
+    @property
+    def asks_model(self) -> bool:
+        return self.provider is not None
+
+    async def verify(self, sandbox: Sandbox) -> None:
+        try:
+            await sandbox.check_script(self.code)
+        except SandboxError as error:
+            raise FieldError("code", with_line(error)) from None
+
+
+AGENT_KINDS: dict[str, type[AgentSpec]] = {kind.key: kind for kind in (JudgeSpec, ScriptSpec)}
+
+# An agent's kind and name.
+AgentName = tuple[str, str]

@@ -1,0 +1,101 @@
+"""What conditions can call on during a run: models, judges, scripts and the sandbox."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from agents import shared
+from agents.judging import Judgement, judge, read_json
+from agents.providers import Model, ModelError, Question
+from agents.sandbox import AllowedHosts, Sandbox, SandboxError, ScriptContext, ScriptServices, ServiceError
+from agents.spec import AgentName, AgentSpec, JudgeSpec, ScriptSpec, with_line
+from studio.lib.conversation import PARTS, Exchange
+from studio.lib.http import Http
+from studio.lib.masking import Masker
+
+
+class NoProviderError(Exception):
+    pass
+
+
+@dataclass
+class ScriptOutcome:
+    """`passed` is None when the script gave no verdict, and `message` then says why."""
+
+    passed: bool | None = None
+    message: str = ""
+    printed: str = ""
+    line: int | None = None
+    tokens: int = 0
+    fatal: bool = False
+
+
+@dataclass
+class Toolkit:
+    masker: Masker = field(default_factory=Masker)
+    # By provider name.
+    models: Mapping[str, Model] = field(default_factory=dict)
+    default_provider: str | None = None
+    agents: Mapping[AgentName, AgentSpec] = field(default_factory=dict)
+    hosts: AllowedHosts = field(default_factory=lambda: AllowedHosts({}, Http(), Masker()))
+    allow_weak_isolation: bool = False
+    sandbox: Sandbox = field(default_factory=shared.sandbox)
+
+    def model(self, provider: str | None) -> Model:
+        name = provider or self.default_provider
+        if name is None or name not in self.models:
+            missing = f"The model provider “{name}” is gone" if name else "No model provider is set up"
+            raise NoProviderError(f"{missing}, so this could not be judged.")
+        return self.models[name]
+
+    async def ask_judge(self, spec: JudgeSpec, conversation: Sequence[Exchange]) -> Judgement:
+        """Raises NoProviderError, or SandboxError if the instructions cannot be filled in."""
+        model = self.model(spec.provider)
+        instructions = await self.sandbox.render(spec.instructions, spec.variables)
+        return await judge(
+            model,
+            instructions,
+            conversation,
+            masker=self.masker,
+            history=spec.history,
+            model_name=spec.model,
+            temperature=spec.temperature,
+        )
+
+    async def run_script(
+        self, spec: ScriptSpec, conversation: Sequence[Exchange], seeded_slots: Mapping[str, Any]
+    ) -> ScriptOutcome:
+        outcome = ScriptOutcome()
+        if missing := [PARTS[part] for part in spec.needs if part in conversation[-1].reply.unreported]:
+            outcome.message = f"The script needs {' and '.join(missing)}, which the bot did not report."
+            return outcome
+
+        async def complete(prompt: str, as_json: bool) -> Any:
+            system = "Answer with one JSON value and nothing else." if as_json else ""
+            try:
+                question = Question(system, prompt, model=spec.model, temperature=spec.temperature)
+                answer = await self.model(spec.provider).ask(question)
+            except NoProviderError as error:
+                raise ServiceError(str(error)) from None
+            except ModelError as error:
+                outcome.fatal |= error.fatal
+                outcome.tokens += error.tokens
+                raise ServiceError(str(error)) from None
+            outcome.tokens += answer.input_tokens + answer.output_tokens
+            try:
+                return read_json(answer.text) if as_json else answer.text
+            except ValueError as error:
+                raise ServiceError(f"The model's answer could not be read as JSON: {error}") from None
+
+        try:
+            result = await self.sandbox.run_script(
+                spec.code,
+                ScriptContext(list(conversation), dict(seeded_slots), spec.variables),
+                services=ScriptServices(complete if spec.provider else None, self.hosts.fetch),
+                allow_weak_isolation=self.allow_weak_isolation,
+            )
+        except SandboxError as error:
+            outcome.message, outcome.printed, outcome.line = with_line(error), error.printed, error.line
+        else:
+            outcome.passed, outcome.message, outcome.printed = result.passed, result.message, result.printed
+        return outcome

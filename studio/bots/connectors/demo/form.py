@@ -1,0 +1,7 @@
+from studio.bots.connectors.demo import DemoBot
+from studio.lib.endpoint_forms import EndpointForm
+
+
+class DemoBotForm(EndpointForm[DemoBot]):
+    spec_class = DemoBot
+    options = ("timeout", "concurrency")

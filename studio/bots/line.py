@@ -1,0 +1,158 @@
+"""One message's way to a bot: the limit, the re-sending rule, the clock and the record of what crossed the wire."""
+
+import asyncio
+import html
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from studio.bots.spec import BotError, BotSpec, Session
+from studio.lib.conversation import Reply
+from studio.lib.endpoints import Secrets, secret_headers, with_secret_query
+from studio.lib.http import Http, HttpError, Response, retry_after
+from studio.lib.limits import Gate
+from studio.lib.masking import MASK, Masker
+from studio.lib.text import parse_json, shorten
+
+RESEND_DELAYS = (0.25, 0.5, 1.0, 2.0, 4.0)
+MOST_SECONDS_WAITING = 60
+MOST_RESENDS = 20
+_KEPT_CHARACTERS = 100_000
+_HINTS = {
+    401: " Check its secret headers.",
+    403: " Check its secret headers.",
+    404: " Check its address.",
+    405: " Check its address.",
+}
+
+
+@dataclass
+class BotClient:
+    spec: BotSpec
+    secrets: Secrets
+    http: Http
+    gate: Gate
+    masker: Masker
+    # A connection test wants its answer at once.
+    resends: bool = True
+
+
+@dataclass
+class Line:
+    client: BotClient
+    wire: list[dict[str, Any]] = field(default_factory=list)
+    seconds: float = 0.0
+    # This turn's stub results by tool name, for a bot whose tools Turnproof answers.
+    tool_results: Mapping[str, Any] = field(default_factory=dict)
+
+    async def hear_greeting(self, session: Session) -> Reply:
+        if session.is_greeted or session.turns:
+            raise BotError("A greeting can only be a test's first turn.")
+        greeting = await self.client.spec.greet(session, self)
+        session.is_greeted = True
+        return self._finished(greeting)
+
+    async def say(self, message: str, session: Session) -> Reply:
+        spec = self.client.spec
+        if self.tool_results and not spec.takes_tool_results:
+            raise BotError("This turn sets tool results, but this bot runs its own tools.")
+        if spec.greets and not session.is_greeted:
+            await self.hear_greeting(session)
+        self.seconds = 0.0
+        reply = await spec.send(message, session, self)
+        session.turns += 1
+        return self._finished(reply)
+
+    def _finished(self, reply: Reply) -> Reply:
+        reply.texts = [_without_thinking(text) for text in reply.texts]
+        reply.seconds = round(self.seconds, 6)
+        return reply
+
+    async def post_json(self, url: str, data: Any, headers: Mapping[str, str]) -> Any:
+        headers = {"Content-Type": "application/json", "Accept": "application/json", **headers}
+        response = await self.request("POST", url, headers, json.dumps(data, ensure_ascii=False))
+        try:
+            return parse_json(response.text)
+        except json.JSONDecodeError:
+            raise BotError(
+                f"The bot answered {response.status}, but not with JSON: {self.excerpt(response.text)}"
+            ) from None
+        except ValueError as error:
+            raise BotError(f"The bot's answer cannot be used: {error}.") from None
+
+    async def request(self, method: str, url: str, headers: Mapping[str, str], body: str | None) -> Response:
+        """Sends again only what the bot provably did not take."""
+        waited, resent = 0.0, 0
+        while True:
+            asked_wait = None
+            try:
+                response = await self._request_once(method, url, headers, body)
+            except HttpError as error:
+                refusal = BotError(f"The bot {error}", unreachable=error.never_sent)
+                if not (error.never_sent and error.passing):
+                    raise refusal from None
+            else:
+                if 200 <= response.status < 300:
+                    return response
+                refusal = self._refusal(response)
+                if response.status != 429:
+                    raise refusal
+                asked_wait = retry_after(response.headers)
+            most = len(RESEND_DELAYS) if asked_wait is None else MOST_RESENDS
+            if not self.client.resends or resent >= most:
+                raise refusal
+            delay = RESEND_DELAYS[resent] if asked_wait is None else max(asked_wait, RESEND_DELAYS[0])
+            if waited + delay > MOST_SECONDS_WAITING:
+                raise refusal
+            await asyncio.sleep(delay)
+            waited, resent = waited + delay, resent + 1
+
+    def excerpt(self, text: str) -> str:
+        text = self.client.masker.text(text)
+        if title := re.search(r"<title>([^<]+)</title>", text[:5000], re.IGNORECASE):
+            return f"a web page called “{shorten(html.unescape(title[1]), 120)}”."
+        return shorten(text, 200) or "(nothing)"
+
+    def _refusal(self, response: Response) -> BotError:
+        if 300 <= response.status < 400:
+            place = self.excerpt(response.headers.get("Location", ""))
+            return BotError(f"The bot answered {response.status}, a redirect to {place}. Give its final address.")
+        hint = _HINTS.get(response.status, "")
+        message = f"The bot answered {response.status}.{hint} It sent: {self.excerpt(response.text)}"
+        return BotError(message, unreachable=response.status == 429)
+
+    async def _request_once(self, method: str, url: str, headers: Mapping[str, str], body: str | None) -> Response:
+        client = self.client
+        hidden = secret_headers(client.secrets)
+        replaced = {name.lower() for name in hidden}
+        headers = {name: value for name, value in headers.items() if name.lower() not in replaced}
+        record: dict[str, Any] = {
+            "request": f"{method} {url}",
+            "headers": headers | dict.fromkeys(hidden, MASK),
+            "body": body,
+        }
+        self.wire.append(record)
+        async with client.gate:
+            response = await client.http.fetch(
+                method,
+                with_secret_query(url, client.secrets) if client.secrets else url,
+                headers=headers | hidden,
+                body=None if body is None else body.encode(),
+                timeout=client.spec.timeout,
+            )
+        if response.status != 429:
+            self.seconds += response.seconds
+        text = response.text
+        if len(text) > _KEPT_CHARACTERS:
+            text = f"{client.masker.text(text)[:_KEPT_CHARACTERS]}\n… cut here; it had {len(text):,} characters"
+        record |= {"status": response.status, "response": text}
+        return response
+
+
+def _without_thinking(text: str) -> str:
+    """Reasoning models open with a <think> block, which users are not shown."""
+    while text.lstrip().startswith("<think>"):
+        text = text.partition("</think>")[2].lstrip()
+    return text

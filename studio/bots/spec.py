@@ -1,0 +1,53 @@
+"""What every kind of bot has, and what a connector is given to talk with."""
+
+import uuid
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from studio.lib.conversation import Reply, Sight
+from studio.lib.endpoints import Endpoint
+
+if TYPE_CHECKING:
+    from studio.bots.line import Line
+
+
+class BotError(Exception):
+    """The bot gave no usable answer. That is never a pass, and never the bot's failure."""
+
+    def __init__(self, message: str, *, unreachable: bool = False) -> None:
+        super().__init__(message)
+        self.unreachable = unreachable
+
+
+@dataclass
+class Session:
+    """One conversation with a bot. It is plain JSON, so the editor can put it away and carry on later."""
+
+    seeded_slots: dict[str, Any] = field(default_factory=dict)
+    id: str = field(default_factory=lambda: str(uuid.uuid4()))
+    # Messages that have been answered. A greeting is not one.
+    turns: int = 0
+    is_greeted: bool = False
+    # The connector's own notes.
+    state: dict[str, Any] = field(default_factory=dict)
+
+
+class BotSpec(Endpoint):
+    # Whether Turnproof answers its tool calls with stub results.
+    takes_tool_results: ClassVar[bool] = False
+
+    @property
+    def greets(self) -> bool:
+        """Whether each session opens with `greet`."""
+        return False
+
+    @property
+    def blind_spots(self) -> dict[Sight, str]:
+        """What it can never report, each with a sentence that says why."""
+        return {}
+
+    async def greet(self, session: Session, line: "Line") -> Reply:
+        raise BotError("This bot has no opening request, so there is no greeting to check.")
+
+    async def send(self, message: str, session: Session, line: "Line") -> Reply:
+        raise NotImplementedError
