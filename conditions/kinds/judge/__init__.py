@@ -1,0 +1,40 @@
+from collections.abc import Collection, Mapping
+
+from agents.sandbox import Sandbox
+from agents.spec import AgentName, AgentSpec, refuse_unknown_variables, variables_in
+from conditions.agent_conditions import AgentCondition
+from conditions.judged import verdict_of
+from conditions.spec import Phrase, Scene, notes
+from conditions.verdicts import Verdict
+from studio.lib.spec import FilledText, Name
+
+
+class Judge(AgentCondition):
+    key = "judge"
+    label = "LLM Judge"
+
+    judge: Name
+    instructions: FilledText | None = None
+
+    def sentence(self) -> list[str | Phrase]:
+        verb = self.either("approves", "does not approve")
+        return [
+            "Judge",
+            Phrase(self.judge, "name"),
+            verb,
+            *notes(own_instructions=self.instructions),
+            *self.overrides(),
+        ]
+
+    async def own_variables(self, sandbox: Sandbox) -> Collection[str]:
+        return await variables_in(self.instructions, sandbox) if self.instructions and self.variables else ()
+
+    async def verify(self, sandbox: Sandbox, agents: Mapping[AgentName, AgentSpec], *, saving: bool) -> None:
+        await super().verify(sandbox, agents, saving=saving)
+        if saving and self.instructions:
+            await refuse_unknown_variables(self.instructions, self.applied_to(agents).variables, sandbox)
+
+    async def check(self, scene: Scene) -> Verdict:
+        own = {"instructions": self.instructions} if self.instructions else {}
+        judge = self.applied_to(scene.toolkit.agents, **own)
+        return verdict_of(await scene.toolkit.ask_judge(judge, scene.conversation))

@@ -1,0 +1,144 @@
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import model_validator
+
+from agents.sandbox import Sandbox
+from agents.spec import AgentName, AgentSpec
+from conditions import patterns
+from conditions.spec import ConditionSpec, Phrase, Scene, code, notes
+from conditions.values import MISSING, as_number, compared, described, look_up, matches, spelt
+from conditions.verdicts import CannotTellError, Verdict, holds
+from studio.lib.conversation import Sight
+from studio.lib.spec import AS_TEXT, FieldError, Flag, Name, Unquoted, Value
+from studio.lib.text import normalise
+
+VERBS = {
+    "set": ("is set", "is not set"),
+    "unset": ("is not set", "is set"),
+    "equals": ("equals", "does not equal"),
+    "contains": ("contains", "does not contain"),
+    "regex": ("matches", "does not match"),
+    "greater": ("is greater than", "is not greater than"),
+    "less": ("is less than", "is not less than"),
+}
+
+
+class Slot(ConditionSpec):
+    key = "slot"
+    label = "Slot"
+    null_matters = ("value",)
+
+    slot: Name
+    match: Annotated[Literal["equals", "contains", "regex", "greater", "less"], AS_TEXT] = "equals"
+    value: Value = None
+    this_turn: Flag = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_patterns_as_typed(cls, data: Any) -> Any:
+        if isinstance(data, dict) and isinstance(value := data.get("value"), Unquoted):
+            if not value.typed:
+                raise FieldError("value", 'It has no value. Write null for an unset slot, or "" for empty text.')
+            if data.get("match") == "regex":
+                return data | {"value": value.typed}
+        return data
+
+    @model_validator(mode="after")
+    def _value_suits_match(self) -> Self:
+        if self.match != "equals" and self.value in (None, ""):
+            raise FieldError("value", f"“{self.match}” needs a value.")
+        if self.match == "regex" and not isinstance(self.value, str):
+            raise FieldError("value", "A regex must be text.")
+        if self.match in ("greater", "less") and as_number(self.value) is None:
+            raise FieldError("value", "It must be a number.")
+        return self
+
+    @property
+    def test(self) -> str:
+        """`match`, or "set" or "unset"."""
+        if "value" not in self.model_fields_set:
+            return "set"
+        return "unset" if self.value is None else self.match
+
+    def as_data(self) -> dict[str, Any]:
+        return super().as_data() | ({"value": None} if self.test == "unset" else {})
+
+    def sentence(self) -> list[str | Phrase]:
+        value = [] if self.value is None else [code(spelt(self.value))]
+        verb = self.either(*VERBS[self.test])
+        return ["Slot", code(self.slot), verb, *value, *notes(at_some_point_in_this_turn=self.this_turn)]
+
+    async def verify(self, sandbox: Sandbox, agents: Mapping[Any, Any], *, saving: bool) -> None:
+        if self.match == "regex":
+            await patterns.refuse_bad_pattern(sandbox, "value", str(self.value))
+
+    def sights(self, agents: Mapping[AgentName, AgentSpec]) -> list[Sight]:
+        return ["slots"]
+
+    async def check(self, scene: Scene) -> Verdict:
+        if self.this_turn:
+            return await self._check_this_turn(scene)
+        actual = look_up(scene.reported("slots"), self.slot)
+        state = f"Slot {self.slot} is {'not set' if actual is None else described(actual)}."
+        if await self._accepts(actual, scene):
+            return holds(True, state)
+        if self.negate or self.test in ("set", "unset"):
+            return holds(False, state)
+        wanted = "Expected" if self.match == "equals" else f"Expected a value that {VERBS[self.match][0]}"
+        comparison = compared(self.value, MISSING if actual is None else actual, alike=self.match == "equals")
+        return holds(False, f"{state} {wanted} {described(self.value)}.", comparison)
+
+    async def _accepts(self, actual: Any, scene: Scene) -> bool:
+        test = self.test
+        if actual is None or test in ("set", "unset"):
+            return (actual is None) == (test == "unset")
+        if test == "equals":
+            return matches(self.value, actual)
+        if test == "contains" and isinstance(actual, list):
+            return any(matches(self.value, member) for member in actual)
+        if test in ("greater", "less"):
+            number, bound = as_number(actual), as_number(self.value)
+            if number is None or bound is None:
+                raise CannotTellError(f"Slot {self.slot} is {described(actual)}, which is not a number.")
+            return number > bound if test == "greater" else number < bound
+        if isinstance(actual, dict | list):
+            raise CannotTellError(f"Slot {self.slot} is {described(actual)}, which “{test}” cannot look into.")
+        if test == "regex":
+            return await patterns.search(scene.toolkit.sandbox, str(self.value), [spelt(actual)]) is not None
+        return normalise(spelt(self.value)) in normalise(spelt(actual))
+
+    async def _check_this_turn(self, scene: Scene) -> Verdict:
+        given = self._assignments(scene)
+        doubt = None
+        for value in given:
+            try:
+                if await self._accepts(value, scene):
+                    return holds(True, f"Slot {self.slot} was given {described(value)} in this turn.")
+            except CannotTellError as error:
+                doubt = error
+        if doubt:
+            raise doubt
+        earlier = scene.conversation[-2].reply.slots if len(scene.conversation) > 1 else dict(scene.seeded_slots)
+        if not given and earlier is not None and scene.reply.slots is not None:
+            before, after = look_up(earlier, self.slot), look_up(scene.reply.slots, self.slot)
+            changed = not (matches(before, after) and matches(after, before))
+            if changed and await self._accepts(after, scene):
+                return holds(True, f"Slot {self.slot} changed to {described(after)} in this turn.")
+        events = [event for exchange in scene.conversation for event in exchange.reply.events or ()]
+        if scene.reply.events is not None and any(event["type"] == "slot" for event in events):
+            values = ", ".join(map(described, given)) or "no value"
+            return holds(False, f"Slot {self.slot} was given {values} in this turn.")
+        now = look_up(scene.reported("slots"), self.slot)
+        raise CannotTellError(
+            f"The bot reports only its slots after each turn, and slot {self.slot} did not change to that value "
+            f"(it is {described(now)}). Whether it was given the value during the turn cannot be told."
+        )
+
+    def _assignments(self, scene: Scene) -> list[Any]:
+        names = (self.slot, self.slot.partition(".")[0])
+        return [
+            look_up({event["name"]: event.get("value")}, self.slot)
+            for event in scene.reply.events or ()
+            if event["type"] == "slot" and event.get("name") in names
+        ]

@@ -1,0 +1,121 @@
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from agents.spec import AgentName, AgentSpec
+from conditions.spec import ConditionSpec, Phrase, Scene, code, notes
+from conditions.values import MISSING, compared, described, differences, listed, spelt
+from conditions.verdicts import CannotTellError, Comparison, Verdict, holds
+from studio.lib.conversation import Sight, ToolCall
+from studio.lib.spec import AS_VALUE, FieldError, Flag, Name, Values
+from studio.lib.text import count, quoted
+
+
+class Tool(ConditionSpec):
+    key = "tool"
+    label = "Tool call"
+
+    tool: Name
+    arguments: Values = {}
+    exact_arguments: Flag = False
+    times: Annotated[int | None, Field(ge=0, strict=True), AS_VALUE] = None
+    before: Name | None = None
+
+    @model_validator(mode="after")
+    def _can_hold(self) -> Self:
+        if self.before == self.tool:
+            raise FieldError("before", "A tool cannot be called before itself.")
+        if self.before and self.times == 0:
+            raise FieldError("before", "A tool that is called 0 times cannot come before another.")
+        return self
+
+    def sentence(self) -> list[str | Phrase]:
+        words: list[str | Phrase] = ["Tool", code(self.tool), self.either("is called", "is not called")]
+        if self.times is not None:
+            words.append("exactly once" if self.times == 1 else f"exactly {self.times} times")
+        if self.arguments:
+            words += ["with", code(spelt(self.arguments))]
+        if self.before:
+            words += ["before", code(self.before)]
+        return [*words, *notes(no_other_arguments=self.exact_arguments)]
+
+    def sights(self, agents: Mapping[AgentName, AgentSpec]) -> list[Sight]:
+        return ["tool_calls", "arguments"] if self.arguments or self.exact_arguments else ["tool_calls"]
+
+    async def check(self, scene: Scene) -> Verdict:
+        calls: list[ToolCall] = scene.reported("tool_calls")
+        visible = scene.reply.visible_tools
+        for name in filter(None, (self.tool, self.before)):
+            if visible is not None and name not in visible:
+                raise CannotTellError(
+                    f"This bot was not given the tool {name} and has not been seen to call it, "
+                    "so a call could go unseen."
+                )
+        named = {index: call for index, call in enumerate(calls) if call["name"] == self.tool}
+        checks_arguments = bool(self.arguments) or self.exact_arguments
+        unreadable = [i for i, call in named.items() if checks_arguments and not isinstance(call["arguments"], dict)]
+        faults = {
+            index: self._faults(call) if checks_arguments else []
+            for index, call in named.items()
+            if index not in unreadable
+        }
+        matching = [index for index, found in faults.items() if not found]
+        verdict = self._decide(calls, matching, faults)
+        # A call whose arguments cannot be read matters only if it could have changed the verdict.
+        for size in range(1, len(unreadable) + 1):
+            for supposed in (unreadable[:size], unreadable[-size:]):
+                if self._decide(calls, sorted(matching + supposed), faults).outcome is not verdict.outcome:
+                    raise CannotTellError(self._why_unreadable(calls[unreadable[0]]))
+        return verdict
+
+    def _faults(self, call: ToolCall) -> list[tuple[str, Any, Any]]:
+        return list(differences(self.arguments, call["arguments"], more_keys=not self.exact_arguments))
+
+    def _why_unreadable(self, call: ToolCall) -> str:
+        if call["arguments"] is None:
+            return f"The bot called {self.tool} but did not report its arguments, so they could not be checked."
+        return f"The bot called {self.tool} with arguments that are not a JSON object: {quoted(call['arguments'])}."
+
+    def _decide(self, calls: list[ToolCall], matching: list[int], faults: dict[int, list[Any]]) -> Verdict:
+        names = [call["name"] for call in calls]
+        how = " with those arguments" if self.arguments or self.exact_arguments else ""
+        happened = f"{self.tool} was called {count(len(matching), 'time')}{how}."
+        if not matching and self.times != 0:
+            return self._mismatch(faults) if faults else self._not_called(self.tool, names)
+        if self.times is not None and len(matching) != self.times:
+            return holds(False, happened, Comparison(str(self.times), str(len(matching)), "calls"))
+        if self.before is None:
+            return holds(True, happened)
+        if self.before not in names:
+            return self._not_called(self.before, names)
+        is_first = matching[0] < names.index(self.before)
+        order = Comparison(f"{self.tool}, {self.before}", ", ".join(names), "order", alike=False)
+        return holds(is_first, f"{self.tool} was called{how} {'before' if is_first else 'after'} {self.before}.", order)
+
+    @staticmethod
+    def _not_called(tool: str, names: list[str]) -> Verdict:
+        message = f"{tool} was not called in this turn. Tools called: {listed(names)}."
+        return holds(
+            False, message, Comparison(tool, ", ".join(names), actual_type="" if names else "no calls", alike=False)
+        )
+
+    def _mismatch(self, faults: dict[int, list[tuple[str, Any, Any]]]) -> Verdict:
+        nearest = min(faults.values(), key=len)
+        details = "; ".join(
+            f"{path} is {described(actual)}, "
+            + ("and was not expected" if wanted is MISSING else f"not {described(wanted)}")
+            for path, wanted, actual in nearest
+        )
+        opening = (
+            f"{self.tool} was called, but"
+            if len(faults) == 1
+            else f"No single call of {self.tool} matches. In the nearest,"
+        )
+        comparisons = [
+            Comparison("", spelt(actual), path, "absent", alike=False)
+            if wanted is MISSING
+            else compared(wanted, actual, path)
+            for path, wanted, actual in nearest
+        ]
+        return holds(False, f"{opening} {details}.", *comparisons)

@@ -1,0 +1,126 @@
+"""Checks of the reply's text that need no model."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import AfterValidator
+
+from agents.sandbox import Sandbox
+from conditions import patterns
+from conditions.spec import ConditionSpec, Phrase, Scene, code, notes
+from conditions.verdicts import Comparison, Verdict, holds
+from studio.lib.conversation import Outcome
+from studio.lib.spec import Flag, Text
+from studio.lib.text import normalise, quoted
+
+
+def _not_empty(text: str) -> str:
+    if not text:
+        raise ValueError("It cannot be empty, since every reply would match.")
+    return text
+
+
+Needle = Annotated[Text, AfterValidator(_not_empty)]
+
+
+def silence() -> Verdict:
+    return Verdict(Outcome.FAILED, "The bot said nothing: no text, image, button or payload.", final=True)
+
+
+class Utterance(ConditionSpec):
+    ignore_case: Flag = False
+    any_message: Flag = False
+
+    def texts(self, scene: Scene) -> list[str]:
+        return (scene.reply.texts or [""]) if self.any_message else [scene.reply.text]
+
+    def folded(self, text: str) -> str:
+        return normalise(text, ignore_case=self.ignore_case)
+
+    def says(self, verb: str, negated_verb: str, text: str) -> list[str | Phrase]:
+        if self.any_message:
+            opening = f"{self.either('Some', 'No')} message {verb}"
+        else:
+            opening = f"Reply {self.either(verb, negated_verb)}"
+        return [opening, code(text), *notes(any_case=self.ignore_case)]
+
+
+class Contains(Utterance):
+    key = "contains"
+    label = "Reply: contains"
+
+    contains: Needle
+
+    def sentence(self) -> list[str | Phrase]:
+        return self.says("contains", "does not contain", self.contains)
+
+    async def check(self, scene: Scene) -> Verdict:
+        if scene.reply.is_silent:
+            return silence()
+        needle = self.folded(self.contains)
+        if any(needle in self.folded(text) for text in self.texts(scene)):
+            return holds(
+                True, f"The reply contains {quoted(self.contains)}.", quote=self.contains if self.negate else ""
+            )
+        message = f"The reply does not contain {quoted(self.contains)}."
+        if near := self._near_miss(scene.toolkit.masker.text(scene.reply.text)):
+            return holds(False, f"{message} The nearest is {quoted(near)}.", Comparison(self.contains, near))
+        return holds(False, message, Comparison(self.contains, scene.reply.text, alike=False))
+
+    def _near_miss(self, text: str) -> str:
+        """The stretch of the reply that differs only in case, spacing, punctuation or invisible characters."""
+        wanted = "".join(c.casefold()[0] for c in normalise(self.contains) if c.isalnum())
+        text = normalise(text)
+        places = [index for index, c in enumerate(text) if c.isalnum()]
+        start = "".join(text[index].casefold()[0] for index in places).find(wanted)
+        return text[places[start] : places[start + len(wanted) - 1] + 1] if wanted and start >= 0 else ""
+
+
+class Exact(Utterance):
+    key = "exact"
+    label = "Reply: exact"
+
+    exact: Text
+    trim: Flag = False
+
+    def sentence(self) -> list[str | Phrase]:
+        return [*self.says("is exactly", "is not exactly", self.exact), *notes(outer_spaces_ignored=self.trim)]
+
+    def folded(self, text: str) -> str:
+        return super().folded(text.strip() if self.trim else text)
+
+    async def check(self, scene: Scene) -> Verdict:
+        if scene.reply.is_silent and self.exact != "":
+            return silence()
+        texts = self.texts(scene)
+        if self.folded(self.exact) in map(self.folded, texts):
+            return holds(True, f"The reply is {quoted(self.exact)}.")
+        message = f"Expected {quoted(self.exact)}, and the bot said {', '.join(map(quoted, texts))}."
+        if self.negate:
+            message = f"The reply is not {quoted(self.exact)}."
+        return holds(False, message, *(Comparison(normalise(self.exact), normalise(text)) for text in texts))
+
+
+class Regex(Utterance):
+    key = "regex"
+    label = "Reply: regex"
+
+    regex: Needle
+
+    def sentence(self) -> list[str | Phrase]:
+        return self.says("matches", "does not match", self.regex)
+
+    async def verify(self, sandbox: Sandbox, agents: Mapping[Any, Any], *, saving: bool) -> None:
+        await patterns.refuse_bad_pattern(sandbox, "regex", self.regex)
+
+    async def check(self, scene: Scene) -> Verdict:
+        if scene.reply.is_silent:
+            return silence()
+        texts = self.texts(scene)
+        found = await patterns.search(scene.toolkit.sandbox, self.regex, texts, ignore_case=self.ignore_case)
+        if found is None:
+            comparison = Comparison(self.regex, scene.reply.text, expected_type="regex", alike=False)
+            return holds(False, f"Nothing in the reply matches {self.regex}", comparison)
+        # A match may be a piece of a secret, which masking would no longer recognise.
+        is_safe = found in scene.toolkit.masker.text(scene.reply.text)
+        return holds(True, f"The reply matches {self.regex}", quote=found if self.negate and is_safe else "")

@@ -1,0 +1,51 @@
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from django.db import models
+
+from agents.models import Agent
+from agents.spec import AgentName
+from conditions.kinds import KINDS
+from conditions.spec import ConditionSpec
+from studio.lib.conversation import fingerprint
+from studio.lib.fields import JsonText, Restorable
+from studio.lib.spec import new_id
+from studio.suites.models import Turn
+
+
+def condition_data(uid: str, kind: str, agent_name: str | None, settings: dict[str, Any]) -> dict[str, Any]:
+    """A stored condition as a suite file holds it."""
+    return {"id": uid, **({kind: agent_name} if agent_name else {}), **settings}
+
+
+class Condition(Restorable):
+    turn = models.ForeignKey(Turn, models.CASCADE, related_name="conditions")
+    uid = models.CharField(max_length=64, default=new_id)
+    position = models.PositiveIntegerField()
+    kind = models.CharField(max_length=40)
+    agent = models.ForeignKey(Agent, models.PROTECT, null=True, related_name="conditions")
+    # As in a suite file, without the id and the agent's name.
+    settings = JsonText()
+
+    class Meta:
+        ordering = ["position", "pk"]
+        constraints = [models.UniqueConstraint(fields=["turn", "uid"], name="one_condition_of_an_id")]
+
+    @property
+    def data(self) -> dict[str, Any]:
+        return condition_data(self.uid, self.kind, self.agent.name if self.agent else None, self.settings)
+
+    @cached_property
+    def spec(self) -> ConditionSpec:
+        return KINDS[self.kind].model_validate(self.data)
+
+    @property
+    def revision(self) -> str:
+        return fingerprint([self.kind, self.agent_id, self.settings])
+
+    def take(self, spec: ConditionSpec, agents: Mapping[AgentName, Agent]) -> None:
+        self.kind = spec.key
+        self.agent = agents[spec.agent] if spec.agent else None
+        left_out = ("id", spec.key) if spec.agent else ("id",)
+        self.settings = {key: value for key, value in spec.as_data().items() if key not in left_out}

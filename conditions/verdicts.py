@@ -1,0 +1,54 @@
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from studio.lib.conversation import Outcome
+from studio.lib.masking import Masker
+
+
+class Comparison(NamedTuple):
+    """Expected beside actual. Both are text, and a type is named where the two could be mistaken."""
+
+    expected: str
+    actual: str
+    label: str = ""
+    expected_type: str = ""
+    actual_type: str = ""
+    # Whether the two should have been equal, so that marking their differences helps.
+    alike: bool = True
+
+
+@dataclass
+class Verdict:
+    outcome: Outcome
+    message: str
+    comparisons: list[Comparison] = field(default_factory=list)
+    # Words of the conversation that the verdict rests on.
+    quote: str = ""
+    # Set when `message` is a model's reasoning.
+    model: str = ""
+    tokens: int = 0
+    printed: str = ""
+    # The name of the page where the cause of an error is put right.
+    fix: str = ""
+    # What a model was asked and what it answered.
+    evidence: dict[str, str] = field(default_factory=dict)
+    # No later condition of this kind can succeed either, so the run should stop.
+    fatal: bool = False
+    # `negate` does not turn it round.
+    final: bool = False
+
+    def as_data(self, masker: Masker) -> dict[str, Any]:
+        kept = ("message", "comparisons", "quote", "model", "tokens", "printed", "fix")
+        data = {key: masker.value(value) for key in kept if (value := getattr(self, key))}
+        return {"outcome": self.outcome, **data, **({"has_evidence": True} if self.evidence else {})}
+
+
+def holds(truth: bool, message: str, *comparisons: Comparison, quote: str = "") -> Verdict:
+    """`message` states what the bot did, so that it reads right with and without `negate`."""
+    if truth:
+        return Verdict(Outcome.PASSED, message, quote=quote)
+    return Verdict(Outcome.FAILED, message, list(comparisons))
+
+
+class CannotTellError(Exception):
+    """The condition is an error, for the reason given."""

@@ -1,0 +1,126 @@
+"""The whole suite as one typed model: a suite file, a run's frozen copy and every importer's output."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, PlainValidator, model_validator
+
+from agents.providers import PROVIDERS, ProviderSpec
+from agents.spec import AGENT_KINDS, AgentName, AgentSpec, JudgeSpec, ScriptSpec
+from conditions.kinds import read_condition
+from conditions.spec import ConditionSpec
+from studio.bots.connectors import CONNECTORS
+from studio.bots.spec import BotSpec
+from studio.lib.endpoints import Endpoint
+from studio.lib.spec import AS_VALUE, FieldError, Id, Name, Spec
+from studio.suites.spec import MOST_CONDITIONS, MOST_TURNS, CaseSettings, TurnSettings
+
+FORMAT = 1
+
+
+def _of_kind(kinds: Mapping[str, type[Endpoint]]) -> PlainValidator:
+    def read(data: Any) -> Endpoint:
+        if isinstance(data, Endpoint):
+            return data
+        if not isinstance(data, dict):
+            raise ValueError("It must be a set of keys and values.")
+        if str(data.get("kind")) not in kinds:
+            raise FieldError("kind", f"It must be one of: {', '.join(kinds)}.")
+        return kinds[data["kind"]].model_validate(data)
+
+    return PlainValidator(read)
+
+
+def _refuse_twins(field: str, what: str, values: Iterable[str | None]) -> None:
+    seen = set()
+    for index, value in enumerate(values):
+        if value is not None and value in seen:
+            raise FieldError((field, index, what), f"The {what} “{value}” is used twice.")
+        seen.add(value)
+
+
+def _with_lists(spec: Spec, *fields: str) -> dict[str, Any]:
+    """Lists go last, and each item spells itself."""
+    data = spec.model_dump(exclude_defaults=True, exclude=set(fields))
+    return data | {field: [item.as_data() for item in items] for field in fields if (items := getattr(spec, field))}
+
+
+class TurnDocument(TurnSettings):
+    conditions: Annotated[
+        list[Annotated[ConditionSpec, PlainValidator(read_condition)]], Field(max_length=MOST_CONDITIONS)
+    ] = []
+
+    @model_validator(mode="after")
+    def _ids_differ(self) -> Self:
+        _refuse_twins("conditions", "id", (condition.id for condition in self.conditions))
+        return self
+
+    def as_data(self) -> dict[str, Any]:
+        return _with_lists(self, "conditions")
+
+
+class CaseDocument(CaseSettings):
+    turns: Annotated[list[TurnDocument], Field(max_length=MOST_TURNS)] = []
+
+    @model_validator(mode="after")
+    def _ids_differ(self) -> Self:
+        _refuse_twins("turns", "id", (turn.id for turn in self.turns))
+        for index, turn in enumerate(self.turns):
+            if index and turn.greeting:
+                raise FieldError(("turns", index, "greeting"), "A greeting can only be a test's first turn.")
+        return self
+
+    @property
+    def conditions(self) -> Iterator[ConditionSpec]:
+        return (condition for turn in self.turns for condition in turn.conditions)
+
+    def as_data(self) -> dict[str, Any]:
+        return _with_lists(self, "turns")
+
+
+class SuiteDocument(Spec):
+    format: Annotated[Literal[1], AS_VALUE] = 1
+    id: Id | None = None
+    suite: Name
+    bot: Annotated[BotSpec, _of_kind(CONNECTORS)] | None = None
+    # The first is the default.
+    providers: list[Annotated[ProviderSpec, _of_kind(PROVIDERS)]] = []
+    judges: list[JudgeSpec] = []
+    scripts: list[ScriptSpec] = []
+    tests: list[CaseDocument] = []
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        _refuse_twins("tests", "id", (test.id for test in self.tests))
+        for field in ("providers", *AGENT_LISTS):
+            _refuse_twins(field, "name", (item.name for item in getattr(self, field)))
+        return self
+
+    @property
+    def agents(self) -> dict[AgentName, AgentSpec]:
+        return {(agent.key, agent.name): agent for field in AGENT_LISTS for agent in getattr(self, field)}
+
+    def as_data(self) -> dict[str, Any]:
+        head = {"format": FORMAT, "id": self.id, "suite": self.suite, "bot": self.bot and self.bot.as_data()}
+        lists = {
+            field: [item.as_data() for item in getattr(self, field)] for field in ("providers", *AGENT_LISTS, "tests")
+        }
+        return {key: value for key, value in (head | lists).items() if value or key == "tests"}
+
+
+AGENT_LISTS = {f"{key}s": key for key in AGENT_KINDS}
+
+
+def needs(
+    conditions: Iterable[ConditionSpec], agents: Mapping[AgentName, AgentSpec]
+) -> tuple[dict[AgentName, AgentSpec], set[str | None]]:
+    """The agents that these conditions use, and the providers that they ask. None stands for the default."""
+    used: dict[AgentName, AgentSpec] = {}
+    providers: set[str | None] = set()
+    for condition in conditions:
+        if not condition.plain:
+            if (name := condition.agent) and name in agents:
+                used[name] = agents[name]
+            if condition.asks_default_model:
+                providers.add(None)
+    return used, providers | {agent.provider for agent in used.values() if agent.asks_model}

@@ -1,0 +1,183 @@
+"""YAML and JSON, read so that text keeps what was typed. PyYAML's loaders would make values of `no` and `0471`."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import yaml
+
+from studio.lib.spec import Place, Unquoted
+from studio.lib.text import MAX_NESTING, parse_json
+
+MOST_ALIASED_VALUES = 1_000_000
+_JSON_LITERAL = re.compile(r"true|false|null|-?(0|[1-9][0-9]{0,3999})(\.[0-9]+)?([eE][+-]?[0-9]+)?")
+_TEXT_TAGS = ("!", "tag:yaml.org,2002:str")
+
+
+class UnreadableError(Exception):
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1
+
+
+class _Reader:
+    """Builds values from the parser's events, which come one at a time, so limits apply before any damage."""
+
+    def __init__(self, text: str, *, keep_lines: bool = False) -> None:
+        self.events: Iterator[Any] = iter(yaml.parse(text, yaml.CSafeLoader))
+        self.lines: dict[Place, int] | None = {} if keep_lines else None
+        self.anchors: dict[str, tuple[Any, int, int]] = {}
+        self.values = self.aliased = self.deepest = 0
+
+    def document(self) -> Any:
+        found = []
+        for event in self.events:
+            if isinstance(event, yaml.NodeEvent):
+                value = self.value(event, ())
+                if not (isinstance(value, Unquoted) and not value.typed):
+                    found.append(value)
+                if len(found) > 1:
+                    raise UnreadableError("A second document starts here. A file holds one.", _line(event))
+        return found[0] if found else None
+
+    def value(self, event: Any, place: Place) -> Any:
+        if self.lines is not None:
+            self.lines.setdefault(place, _line(event))
+        if isinstance(event, yaml.AliasEvent):
+            return self.alias(event, place)
+        if event.tag and not (event.tag in _TEXT_TAGS and isinstance(event, yaml.ScalarEvent)):
+            raise UnreadableError(f"“{event.tag}” reads as a YAML tag. If it is text, put it in quotes.", _line(event))
+        before, deepest, self.deepest = self.values, self.deepest, len(place)
+        self.grow(1, len(place), event)
+        if isinstance(event, yaml.ScalarEvent):
+            value = self.scalar(event)
+        else:
+            value = self.mapping(place) if isinstance(event, yaml.MappingStartEvent) else self.sequence(place)
+        if event.anchor:
+            self.anchors[event.anchor] = value, self.values - before, self.deepest - len(place)
+        self.deepest = max(deepest, self.deepest)
+        return value
+
+    def grow(self, values: int, depth: int, event: Any) -> None:
+        self.values += values
+        self.deepest = max(self.deepest, depth)
+        if depth > MAX_NESTING:
+            raise UnreadableError(f"This is nested more than {MAX_NESTING} levels deep.", _line(event))
+
+    def alias(self, event: Any, place: Place) -> Any:
+        if event.anchor not in self.anchors:
+            raise UnreadableError(f"*{event.anchor} refers to nothing. If it is text, put it in quotes.", _line(event))
+        value, size, height = self.anchors[event.anchor]
+        self.grow(size, len(place) + height, event)
+        self.aliased += size
+        if self.aliased > MOST_ALIASED_VALUES:
+            raise UnreadableError(f"Aliases expand to more than {MOST_ALIASED_VALUES:,} values.", _line(event))
+        return value
+
+    def scalar(self, event: Any) -> Any:
+        # A long text counts for many values, or a few aliases of it could fill the memory.
+        self.values += len(event.value) // 100
+        if event.style or event.tag or (event.value and not _JSON_LITERAL.fullmatch(event.value)):
+            return event.value
+        return Unquoted(event.value, json.loads(event.value or "null"))
+
+    def sequence(self, place: Place) -> list[Any]:
+        items: list[Any] = []
+        while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
+            items.append(self.value(event, (*place, len(items))))
+        return items
+
+    def mapping(self, place: Place) -> dict[str, Any]:
+        items: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        while not isinstance(event := next(self.events), yaml.MappingEndEvent):
+            if not isinstance(event, yaml.ScalarEvent):
+                raise UnreadableError("A key must be text. If a value starts with {{, put it in quotes.", _line(event))
+            key = event.value
+            if key in items:
+                raise UnreadableError(f"The key “{key}” is there twice.", _line(event))
+            if self.lines is not None:
+                self.lines[*place, key] = _line(event)
+            value = self.value(next(self.events), (*place, key))
+            sources = value if isinstance(value, list) else [value]
+            if key == "<<" and not event.style and all(isinstance(source, dict) for source in sources):
+                for source in sources:
+                    merged = source | merged
+            else:
+                items[key] = value
+        return merged | items if merged else items
+
+
+def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    items = dict(pairs)
+    if len(items) < len(pairs):
+        seen: set[str] = set()
+        for key, _ in pairs:
+            if key in seen:
+                raise UnreadableError(f"The key “{key}” is there twice in one object.")
+            seen.add(key)
+    return items
+
+
+def read_json(text: str) -> Any:
+    try:
+        return parse_json(
+            text,
+            object_pairs_hook=_unique_keys,
+            parse_int=lambda typed: Unquoted(typed, int(typed)),
+            parse_float=lambda typed: Unquoted(typed, float(typed)),
+        )
+    except json.JSONDecodeError as error:
+        raise UnreadableError(f"This is not valid JSON. {error.msg}, at column {error.colno}.", error.lineno) from None
+    except ValueError as error:
+        raise UnreadableError(f"This JSON cannot be used: {error}.") from None
+
+
+def read_yaml(text: str) -> Any:
+    try:
+        return _Reader(text).document()
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        lines = text.split("\n")
+        has_tab = line is not None and line <= len(lines) and re.match(r" *\t", lines[line - 1])
+        cause = "it is indented with a tab, and YAML takes only spaces" if has_tab else error.problem
+        raise UnreadableError(f"This is not valid YAML: {cause}.", line) from None
+    except yaml.reader.ReaderError as error:
+        line = text.encode()[: error.position].count(b"\n") + 1
+        raise UnreadableError("This holds a control character, which YAML does not allow.", line) from None
+
+
+def lines_of(text: str) -> dict[Place, int]:
+    """The line of each setting, as far as the text reads as YAML. Only messages need it."""
+    reader = _Reader(text, keep_lines=True)
+    with suppress(yaml.YAMLError, UnreadableError):
+        reader.document()
+    return reader.lines or {}
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        if _JSON_LITERAL.fullmatch(text) or not text.replace("\n", "").isprintable():
+            style = '"'
+        else:
+            style = "|" if "\n" in text else ""
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style or None)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def write_yaml(data: Any) -> str:
+    return yaml.dump(data, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=1_000_000)

@@ -1,0 +1,114 @@
+"""Actions on whole tests, one or several at a time."""
+
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import urlencode
+
+from studio.accounts.access import allow
+from studio.accounts.models import Role
+from studio.lib.conversation import fingerprint
+from studio.lib.text import count
+from studio.lib.web import CONFLICT, Request, go, number, numbers, render_form, tell, warn, word
+from studio.suites.copying import copy_cases, move_cases
+from studio.suites.finding import live_case
+from studio.suites.forms import CaseForm, split_tags
+from studio.suites.models import Case, Suite, Tag, next_position
+from studio.suites.spec import CaseSettings
+
+
+def _selection(request: Request, pk: int) -> tuple[Suite, list[Case]]:
+    suite = get_object_or_404(Suite, pk=pk)
+    return suite, list(suite.cases.filter(pk__in=numbers(request, "case")))
+
+
+def _named(cases: list[Case]) -> str:
+    return cases[0].name if len(cases) == 1 else count(len(cases), "test")
+
+
+@allow(post=Role.AUTHOR)
+@transaction.atomic
+def new_case(request: Request, pk: int) -> HttpResponse:
+    suite = get_object_or_404(Suite, pk=pk)
+    name = " ".join(word(request, "name").split())[:200] or "Untitled test"
+    return redirect(suite.cases.create(name=name, position=next_position(suite.cases)))
+
+
+@allow(get=Role.AUTHOR, post=Role.AUTHOR)
+@transaction.atomic
+def case_settings(request: Request, pk: int) -> HttpResponse:
+    Case.objects.filter(pk=pk).select_for_update().first()
+    case = live_case(pk)
+    saved, revision = CaseSettings(**case.own_data), fingerprint(case.own_data)
+    form = CaseForm(request.POST or None, saved=saved)
+    context = {
+        "form": form,
+        "title": "Test settings",
+        "verb": "Save",
+        "revision": word(request, "revision") or revision,
+    }
+    if not form.is_valid():
+        return render_form(request, "forms/dialog.html", context)
+    if context["revision"] != revision:
+        theirs = CaseForm(saved=saved)
+        return render(request, "forms/dialog.html", context | {"theirs": theirs, "revision": revision}, status=CONFLICT)
+    case.settings = form.spec.as_data()
+    case.name = case.settings.pop("name")
+    case.set_tags(case.settings.pop("tags", []))
+    case.save()
+    return go(request, case)
+
+
+@allow(post=Role.AUTHOR)
+@transaction.atomic
+def duplicate_cases(request: Request, pk: int) -> HttpResponse:
+    suite, cases = _selection(request, pk)
+    copies = copy_cases(cases, suite)
+    tell(request, f"Made a copy of {_named(cases)}.")
+    return redirect(copies[0] if len(copies) == 1 else suite)
+
+
+@allow(post=Role.AUTHOR)
+@transaction.atomic
+def move(request: Request, pk: int) -> HttpResponse:
+    suite, cases = _selection(request, pk)
+    target = get_object_or_404(Suite, pk=number(request, "to"))
+    move_cases(cases, target)
+    tell(request, f"Moved {_named(cases)} to {target.name}.")
+    return redirect(suite)
+
+
+@allow(post=Role.AUTHOR)
+@transaction.atomic
+def tag_cases(request: Request, pk: int) -> HttpResponse:
+    suite, cases = _selection(request, pk)
+    names = [" ".join(name.split())[:200] for name in split_tags(word(request, "tags"))]
+    if not names:
+        warn(request, "Type a tag first.")
+    elif word(request, "remove"):
+        Tag.objects.filter(case__in=cases, name__in=names).delete()
+        tell(request, f"Took {', '.join(names)} off {_named(cases)}.")
+    else:
+        Tag.objects.bulk_create((Tag(case=case, name=name) for case in cases for name in names), ignore_conflicts=True)
+        tell(request, f"Tagged {_named(cases)} with {', '.join(names)}.")
+    return redirect(suite)
+
+
+@allow(post=Role.AUTHOR)
+def delete_cases(request: Request, pk: int) -> HttpResponse:
+    suite, cases = _selection(request, pk)
+    ids = [case.pk for case in cases]
+    Case.objects.filter(pk__in=ids).update(deleted_at=timezone.now())
+    undo = f"{reverse('restore-cases', args=[pk])}?{urlencode({'case': ids}, doseq=True)}"
+    tell(request, f"Deleted {_named(cases)}.", undo=undo)
+    return redirect(suite)
+
+
+@allow(post=Role.AUTHOR)
+def restore_cases(request: Request, pk: int) -> HttpResponse:
+    suite = get_object_or_404(Suite, pk=pk)
+    restored = Case.everything.filter(suite=suite, pk__in=numbers(request, "case")).update(deleted_at=None)
+    tell(request, f"Restored {count(restored, 'test')}.")
+    return go(request, suite)

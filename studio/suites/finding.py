@@ -1,0 +1,41 @@
+"""Finds what a request is about. Whatever sits in a deleted test or suite is gone with it."""
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.shortcuts import get_object_or_404
+
+from studio.bots.models import Bot
+from studio.lib.web import Request, number
+from studio.suites.models import Case, Suite, Tag, Turn
+
+
+def live_cases() -> QuerySet[Case]:
+    return Case.objects.filter(suite__deleted_at=None).select_related("suite")
+
+
+def live_case(pk: int) -> Case:
+    return get_object_or_404(live_cases(), pk=pk)
+
+
+def live_turn(pk: int, *, even_deleted: bool = False) -> Turn:
+    turns = Turn.everything if even_deleted else Turn.objects
+    return get_object_or_404(turns.select_related("case__suite"), pk=pk, case__in=live_cases())
+
+
+def matching(cases: QuerySet[Case], words: str) -> QuerySet[Case]:
+    """Tests with each of the words in their name, a tag or a message."""
+    for text in words.split()[:10]:
+        tagged = Tag.objects.filter(case=OuterRef("pk"), name__icontains=text)
+        said = Turn.objects.filter(case=OuterRef("pk"), user__icontains=text)
+        cases = cases.filter(Q(name__icontains=text) | Exists(tagged) | Exists(said))
+    return cases
+
+
+def chosen_bot(request: Request, suite: Suite) -> Bot | None:
+    """The bot that this person picked for the suite, or else the suite's own."""
+    key, picked = f"bot for suite {suite.pk}", number(request, "bot")
+    if picked and picked != request.session.get(key, suite.bot_id):
+        request.session[key] = picked
+    if picked:
+        # Never another bot than the one on the screen.
+        return Bot.objects.filter(pk=picked).first()
+    return Bot.objects.filter(pk=request.session.get(key, 0)).first() or suite.bot or Bot.objects.first()

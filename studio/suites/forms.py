@@ -1,0 +1,89 @@
+from typing import Any
+
+from django import forms
+
+from studio.bots.models import Bot
+from studio.lib.forms import RowsField, SpecForm, TypedText, checkbox, read_cells, write_cells
+from studio.suites.models import Suite
+from studio.suites.spec import MOST_RETRIES, CaseSettings, TurnSettings
+
+
+def split_tags(text: str) -> list[str]:
+    return [tag.strip() for tag in text.split(",") if tag.strip()]
+
+
+def _retries(help_text: str) -> forms.IntegerField:
+    return forms.IntegerField(min_value=0, max_value=MOST_RETRIES, required=False, help_text=help_text)
+
+
+class SuiteForm(forms.Form):
+    name = forms.CharField(max_length=200, widget=forms.TextInput({"autofocus": True}))
+    bot = forms.ModelChoiceField(
+        Bot.objects.all(), required=False, empty_label="None", help_text="Its usual bot. A run can pick another."
+    )
+
+    def __init__(self, data: Any, suite: Suite) -> None:
+        super().__init__(data, initial={"name": suite.name, "bot": suite.bot_id})
+        self.suite = suite
+
+    def clean_name(self) -> str:
+        name = " ".join(self.cleaned_data["name"].splitlines())
+        if Suite.objects.filter(name=name).exclude(pk=self.suite.pk).exists():
+            raise forms.ValidationError("Another suite has this name.")
+        return name
+
+
+class CaseForm(SpecForm[CaseSettings]):
+    spec_class = CaseSettings
+
+    name = forms.CharField(max_length=200, widget=forms.TextInput({"autofocus": True}))
+    tags = forms.CharField(required=False, help_text="With commas between them.")
+    retries = _retries("More attempts after a failure, each from the start in a new session.")
+    keep_going = checkbox("Keep going after a turn that does not pass")
+    slots = RowsField(
+        noun="slot",
+        names="seen-slots",
+        label="Slots set before turn 1",
+        help_text='2 is a number and true is a boolean. Write "2" in quotes for text.',
+    )
+
+    def fill(self, saved: CaseSettings) -> dict[str, Any]:
+        slots = write_cells(saved.slots)
+        return super().fill(saved) | {"tags": ", ".join(saved.tags), "slots": slots}
+
+    def collect(self) -> dict[str, Any]:
+        slots = read_cells(self.cleaned_data["slots"])
+        is_untouched = self.saved and self.cleaned_data["tags"] == self.initial["tags"]
+        tags = self.saved.tags if self.saved and is_untouched else split_tags(self.cleaned_data["tags"])
+        return super().collect() | {"tags": tags, "slots": slots}
+
+
+class MessageForm(SpecForm[TurnSettings]):
+    spec_class = TurnSettings
+
+    user = TypedText(error_messages={"required": "Type what the user says."})
+
+
+class TurnSettingsForm(SpecForm[TurnSettings]):
+    spec_class = TurnSettings
+
+    retries = _retries("More attempts after this turn fails. Each replays the conversation from its start.")
+
+    tool_results = RowsField(
+        noun="tool result",
+        names="seen-tool_calls",
+        label="Tool results in this turn",
+        help_text="What a tool answers when the bot calls it, instead of the bot's usual stub. Text or JSON.",
+    )
+
+    def __init__(self, data: Any, *, saved: TurnSettings, bot: Bot | None) -> None:
+        super().__init__(data, saved=saved)
+        if not (saved.tool_results or (bot and bot.spec.takes_tool_results)):
+            del self.fields["tool_results"]
+
+    def fill(self, saved: TurnSettings) -> dict[str, Any]:
+        return super().fill(saved) | {"tool_results": write_cells(saved.tool_results)}
+
+    def collect(self) -> dict[str, Any]:
+        results = read_cells(self.cleaned_data.get("tool_results", {}))
+        return super().collect() | {"user": self.initial["user"], "tool_results": results}

@@ -1,0 +1,84 @@
+"""A test is a `Case` in code, since "test" means something else to Python's tools."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import models
+from django.urls import reverse
+
+from studio.bots.models import Bot
+from studio.lib.fields import JsonText, Restorable
+from studio.lib.spec import new_id
+from studio.suites.spec import TurnSettings
+
+
+class Suite(Restorable):
+    uid = models.CharField(max_length=64, unique=True, default=new_id)
+    name = models.CharField(max_length=200)
+    bot = models.ForeignKey(Bot, models.SET_NULL, null=True, related_name="suites")
+
+    class Meta:
+        ordering = ["name"]
+
+    def get_absolute_url(self) -> str:
+        return reverse("suite", args=[self.pk])
+
+
+class Case(Restorable):
+    suite = models.ForeignKey(Suite, models.CASCADE, related_name="cases")
+    uid = models.CharField(max_length=64, default=new_id)
+    position = models.PositiveIntegerField()
+    name = models.CharField(max_length=200)
+    # The rest of CaseSettings, as in a suite file.
+    settings = JsonText(default=dict)
+
+    class Meta:
+        ordering = ["position", "pk"]
+        indexes = [models.Index(fields=["suite", "position"])]
+        constraints = [models.UniqueConstraint(fields=["suite", "uid"], name="one_case_of_an_id")]
+
+    def get_absolute_url(self) -> str:
+        return reverse("case", args=[self.pk])
+
+    @property
+    def own_data(self) -> dict[str, Any]:
+        return {"name": self.name, "tags": [tag.name for tag in self.tags.all()], **self.settings}
+
+    def set_tags(self, names: Iterable[str]) -> None:
+        self.tags.all().delete()
+        Tag.objects.bulk_create(Tag(case=self, name=name) for name in names)
+
+
+class Tag(models.Model):
+    case = models.ForeignKey(Case, models.CASCADE, related_name="tags")
+    name = models.CharField(max_length=200, db_index=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["case", "name"], name="one_tag_of_a_name")]
+
+
+class Turn(Restorable):
+    case = models.ForeignKey(Case, models.CASCADE, related_name="turns")
+    uid = models.CharField(max_length=64, default=new_id)
+    position = models.PositiveIntegerField()
+    user = models.TextField()
+    # The rest of TurnSettings, as in a suite file.
+    settings = JsonText(default=dict)
+
+    class Meta:
+        ordering = ["position", "pk"]
+        constraints = [models.UniqueConstraint(fields=["case", "uid"], name="one_turn_of_an_id")]
+
+    @property
+    def spec(self) -> TurnSettings:
+        return TurnSettings(id=self.uid, user=self.user, **self.settings)
+
+    @property
+    def is_greeting(self) -> bool:
+        return bool(self.settings.get("greeting"))
+
+
+def next_position(siblings: Any) -> int:
+    last: int | None = siblings.aggregate(last=models.Max("position"))["last"]
+    return 0 if last is None else last + 1

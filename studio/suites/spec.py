@@ -1,0 +1,48 @@
+"""A test's and a turn's own settings. The suite document adds their conditions."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from studio.lib.spec import AS_VALUE, FieldError, Flag, Id, Name, Spec, Text, Values
+
+MOST_RETRIES = 10
+MOST_TURNS = 1000
+MOST_CONDITIONS = 200
+
+Retries = Annotated[int, Field(ge=0, le=MOST_RETRIES, strict=True), AS_VALUE]
+Tags = Annotated[list[Name], AfterValidator(lambda tags: list(dict.fromkeys(tags)))]
+
+
+class TurnSettings(Spec):
+    id: Id | None = None
+    user: Annotated[Text, Field(max_length=100_000)]
+    # The bot speaks first, and the turn has no message.
+    greeting: Flag = False
+    retries: Retries = 0
+    tool_results: Values = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _greeting_has_no_message(cls, data: Any) -> Any:
+        return {"user": ""} | data if isinstance(data, dict) and "greeting" in data else data
+
+    @model_validator(mode="after")
+    def _speaks_or_listens(self) -> Self:
+        if self.greeting and self.user:
+            raise FieldError("user", "A greeting turn has no message, since the bot speaks first.")
+        return self
+
+    @property
+    def stimulus(self) -> Any:
+        """All that the bot's reply depends on."""
+        return [self.user, self.greeting, self.tool_results] if self.greeting or self.tool_results else self.user
+
+
+class CaseSettings(Spec):
+    id: Id | None = None
+    name: Name
+    tags: Tags = []
+    retries: Retries = 0
+    keep_going: Flag = False
+    slots: Values = {}
