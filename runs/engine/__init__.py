@@ -1,0 +1,1 @@
+"""Plays tests against a bot and grades them. It knows neither the ORM nor Celery."""

@@ -1,0 +1,61 @@
+"""All that a run needs beside its tests, frozen when it starts."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from agents.providers import PROVIDERS, ProviderSpec
+from agents.spec import AGENT_KINDS, AgentName, AgentSpec
+from studio.bots.connectors import CONNECTORS
+from studio.bots.spec import BotSpec
+from studio.lib.endpoints import Secrets
+from studio.lib.masking import Masker
+
+
+@dataclass
+class Credentials:
+    bot: Secrets = field(default_factory=dict)
+    providers: dict[str, Secrets] = field(default_factory=dict)
+    # Each host that scripts may call, with its secret headers.
+    hosts: dict[str, Secrets] = field(default_factory=dict)
+
+    def masker(self) -> Masker:
+        groups = [self.bot, *self.providers.values(), *self.hosts.values()]
+        return Masker(secret for group in groups for secret in group.values())
+
+
+@dataclass
+class Plan:
+    bot: BotSpec | None = None
+    providers: list[ProviderSpec] = field(default_factory=list)
+    default_provider: str | None = None
+    agents: dict[AgentName, AgentSpec] = field(default_factory=dict)
+    # An agent from a file has no version.
+    versions: dict[AgentName, int] = field(default_factory=dict)
+    allow_weak_isolation: bool = False
+    credentials: Credentials = field(default_factory=Credentials)
+
+    def as_data(self) -> dict[str, Any]:
+        """Without the credentials."""
+        return {
+            "bot": self.bot and self.bot.as_data(),
+            "providers": [provider.as_data() for provider in self.providers],
+            "default_provider": self.default_provider,
+            "agents": [
+                {"kind": agent.key, "version": self.versions.get(name), "settings": agent.as_data()}
+                for name, agent in self.agents.items()
+            ],
+            "allow_weak_isolation": self.allow_weak_isolation,
+        }
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any], credentials: Credentials) -> Self:
+        agents = {(agent["kind"], agent["settings"]["name"]): agent for agent in data["agents"]}
+        return cls(
+            bot=data["bot"] and CONNECTORS[data["bot"]["kind"]].model_validate(data["bot"]),
+            providers=[PROVIDERS[provider["kind"]].model_validate(provider) for provider in data["providers"]],
+            default_provider=data["default_provider"],
+            agents={name: AGENT_KINDS[name[0]].model_validate(agent["settings"]) for name, agent in agents.items()},
+            versions={name: agent["version"] for name, agent in agents.items() if agent["version"]},
+            allow_weak_isolation=data["allow_weak_isolation"],
+            credentials=credentials,
+        )

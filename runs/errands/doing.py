@@ -1,0 +1,45 @@
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from runs.engine.plan import Credentials, Plan
+from runs.engine.stage import open_stage
+from runs.errands.connections import try_bot, try_provider
+from runs.errands.talking import talk
+from runs.models import DONE, RUNNING, WAITING, Errand
+from runs.work.database import in_database
+from studio.lib.fields import UnreadableSecretError, unseal
+from studio.lib.limits import Limiter
+
+# What each returns is masked, stored, and shown by templates/errands/KIND.html.
+ERRANDS: dict[str, Callable[..., Awaitable[dict[str, Any]]]] = {
+    "try_bot": try_bot,
+    "try_provider": try_provider,
+    "talk": talk,
+}
+
+
+def _claim(errand_id: int, token: str) -> Errand | None:
+    errand = Errand.objects.filter(pk=errand_id)
+    return errand.get() if errand.filter(status=WAITING).update(status=RUNNING, holder=token) else None
+
+
+def _finish(errand_id: int, output: dict[str, Any], error: str) -> None:
+    Errand.objects.filter(pk=errand_id, status=RUNNING).update(status=DONE, output=output, error=error, sealed_input="")
+
+
+async def do_errand(errand_id: int, token: str, limiter: Limiter) -> None:
+    errand = await in_database(_claim, errand_id, token)
+    if errand is None:
+        return
+    credentials, output, error = Credentials(), {}, ""
+    try:
+        given = unseal(errand.sealed_input)
+        credentials = Credentials(**given["credentials"])
+        async with open_stage(Plan.from_data(given["plan"], credentials), limiter, urgent=True) as stage:
+            output = stage.masker.value(await ERRANDS[errand.kind](stage, **given["details"]))
+    except UnreadableSecretError as fault:
+        error = str(fault)
+    except Exception as fault:
+        credentials.masker().log(fault)
+        error = "Turnproof broke while doing this. The worker's log says why."
+    await in_database(_finish, errand_id, output, error)

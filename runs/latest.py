@@ -1,0 +1,220 @@
+"""The last that a bot said in a test, from a run or from talking, laid over the test as it stands now."""
+
+import asyncio
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Prefetch
+from django.urls import reverse
+
+from agents.toolkit import Toolkit
+from conditions.models import Condition
+from conditions.spec import ConditionSpec, Scene, blind_spot
+from runs.models import UNFINISHED, WAITING, Errand, Result, Talk, a_worker_is_alive
+from runs.transcript import Check, Step, steps_of
+from studio.bots.models import Bot
+from studio.exchange.document import CaseDocument
+from studio.lib.conversation import Exchange, Outcome, Reply, conversation_hashes, fingerprint, roll_up
+from studio.lib.loop import wait_for
+from studio.lib.masking import Masker
+from studio.suites.models import Case, Turn
+
+
+def subject_of(case: Case, bot: Bot) -> str:
+    return f"case {case.pk}, bot {bot.pk}"
+
+
+@dataclass
+class Heard:
+    """One turn as it last went."""
+
+    conversation_hash: str
+    user: str
+    reply: dict[str, Any] | None
+    fault: str
+    is_altered: bool
+    wire_url: str
+    checks: dict[str | None, Check] = field(default_factory=dict)
+
+
+@dataclass
+class EditorStep(Step):
+    turn: Turn | None = None
+    # Beside each check, in order.
+    conditions: list[Condition] = field(default_factory=list)
+    heard: Heard | None = None
+    # The conversation up to here, if it is up to date and a condition can be tried on it.
+    scene: Scene | None = None
+    earlier_slots: dict[str, Any] = field(default_factory=dict)
+    # The reply answers a conversation, or comes from a bot, that has since been edited.
+    is_outdated: bool = False
+
+    @cached_property
+    def form_url(self) -> str:
+        return reverse("condition-form", args=[self.turn and self.turn.pk])
+
+    @property
+    def rows(self) -> list[tuple[Condition, Check]]:
+        return list(zip(self.conditions, self.checks, strict=True))
+
+
+class Latest:
+    """Cheap to make, so that a poll can ask for `cursor` alone."""
+
+    def __init__(self, case: Case, bot: Bot | None) -> None:
+        self.case, self.bot = case, bot
+        self.result: Result | None = None
+        self.talk: Talk | None = None
+        self.errand: Errand | None = None
+        if bot:
+            self.errand = Errand.objects.filter(subject=subject_of(case, bot)).defer("sealed_input").last()
+            self.talk = Talk.objects.filter(case=case, bot=bot).defer("turns", "sealed_session").first()
+            results = case.results.filter(run__bot=bot).select_related("run").defer("test", "run__plan")
+            self.result = results.order_by("-pk").first()
+        if self.talk and self.result:
+            if self.talk.updated_at > self.result.run.created_at:
+                self.result = None
+            else:
+                self.talk = None
+        self.is_sending = bool(self.errand and self.errand.status in UNFINISHED)
+        self.is_running = bool(self.result and not self.result.is_finished)
+        self.is_busy = self.is_sending or self.is_running
+        self.no_worker = self.is_busy and not a_worker_is_alive()
+
+    @property
+    def cursor(self) -> str:
+        result = self.result and (self.result.pk, self.result.status, self.result.turns.count())
+        return fingerprint([result, self.talk and str(self.talk.updated_at), self.is_busy, self.no_worker])
+
+    @property
+    def when(self) -> datetime | None:
+        return self.talk.updated_at if self.talk else self.result.run.created_at if self.result else None
+
+    @property
+    def errand_fault(self) -> str:
+        is_newest = self.errand and (self.when is None or self.errand.created_at > self.when)
+        return self.errand.error if self.errand and is_newest else ""
+
+    def is_outdated(self, steps: list[EditorStep]) -> bool:
+        """Whether the test, its agents or its bot have changed since the last run."""
+        if self.result is None:
+            return False
+        frozen = CaseDocument.model_validate(self.result.test)
+        before = [[t.stimulus, t.retries, [c.as_data() for c in t.conditions]] for t in frozen.turns]
+        now = [
+            [s.turn.spec.stimulus, s.turn.spec.retries, [c.spec.as_data() for c in s.checks]] for s in steps if s.turn
+        ]
+        settings = frozen.model_dump(exclude_defaults=True, exclude={"id", "name", "tags", "turns"})
+        is_edited = fingerprint([settings, before]) != fingerprint([self.case.settings, now])
+        return is_edited or any(step.is_outdated or any(check.is_stale for check in step.checks) for step in steps)
+
+    def _heard(self) -> dict[str, Heard]:
+        """By the turn's id, in the order in which they were sent."""
+        if self.talk:
+            return {
+                turn["id"]: Heard(
+                    turn["conversation_hash"],
+                    turn["user"],
+                    turn["reply"],
+                    turn["message"],
+                    turn["is_altered"],
+                    reverse("talk-wire", args=[self.talk.pk, position]),
+                )
+                for position, turn in enumerate(self.talk.turns)
+            }
+        if not (result := self.result):
+            return {}
+        turns = list(result.turns.defer("evidence", "text"))
+        attempt = result.deciding_attempt or max((turn.attempt for turn in turns), default=0)
+        steps = steps_of(result, (turn for turn in turns if turn.attempt == attempt), result.run.plan)
+        return {
+            frozen["id"]: Heard(
+                step.stored.conversation_hash,
+                step.user,
+                step.reply,
+                step.fault,
+                step.stored.is_altered,
+                reverse("wire", args=[step.stored.pk]),
+                {check.spec.id: check for check in step.checks},
+            )
+            for frozen, step in zip(result.test.get("turns", []), steps, strict=True)
+            if step.stored
+        }
+
+    def steps(self) -> list[EditorStep]:
+        conditions = Prefetch("conditions", Condition.objects.select_related("agent__current__provider"))
+        turns = list(self.case.turns.prefetch_related(conditions))
+        seeded = self.case.settings.get("slots", {})
+        heard_by_id = self._heard()
+        since = self.talk.started_at if self.talk else self.when
+        bot_changed = bool(self.bot and since and self.bot.changed_at > since)
+        toolkit = Toolkit()
+        bot_spec = self.bot.spec if self.bot else None
+        used = {condition.agent for turn in turns for condition in turn.conditions.all() if condition.agent}
+        agents = {(agent.kind, agent.name): agent.spec for agent in used}
+        conversation: list[Exchange] = []
+        steps: list[EditorStep] = []
+        for turn, digest in zip(
+            turns, conversation_hashes(seeded, (turn.spec.stimulus for turn in turns)), strict=True
+        ):
+            step = EditorStep(len(steps) + 1, turn.user, "", [], turn=turn, conditions=list(turn.conditions.all()))
+            step.is_greeting = turn.is_greeting
+            step.heard = heard = heard_by_id.get(turn.uid)
+            step.earlier_slots = (conversation[-1].reply.slots or {}) if conversation else seeded
+            if heard:
+                step.reply, step.fault = heard.reply, "" if heard.reply else heard.fault
+                if bot_changed or heard.conversation_hash != digest:
+                    step.status, step.is_outdated = "stale", True
+                elif heard.reply and len(conversation) == len(steps):
+                    conversation = [*conversation, Exchange(turn.user, Reply(**heard.reply))]
+                    step.scene = None if heard.is_altered else Scene(conversation, seeded, toolkit)
+            step.checks = [_check(condition, step) for condition in step.conditions]
+            for check in step.checks:
+                check.warning = blind_spot(check.spec, bot_spec, agents)
+            steps.append(step)
+        untried = [(check, step.scene) for step in steps if step.scene for check in step.checks if _can_try(check)]
+        verdicts = try_out([(check.spec, scene) for check, scene in untried])
+        for (check, _), verdict in zip(untried, verdicts, strict=True):
+            check.verdict, check.is_stale, check.is_tried = verdict, False, self.result is not None
+        for step in steps:
+            step.status = step.status or self._status(step)
+        return steps
+
+    def _status(self, step: EditorStep) -> str:
+        if step.heard is None:
+            was_in_run = (
+                self.result and step.turn and any(t["id"] == step.turn.uid for t in self.result.test.get("turns", []))
+            )
+            return WAITING if self.is_busy else Outcome.SKIPPED if was_in_run else ""
+        if step.reply is None:
+            return Outcome.ERROR
+        statuses = [check.status for check in step.checks]
+        outcome = roll_up(statuses)
+        if outcome is not Outcome.PASSED:
+            return outcome
+        if "stale" in statuses:
+            return "stale"
+        return "unchecked" if "" in statuses or not statuses else outcome
+
+
+def _check(condition: Condition, step: EditorStep) -> Check:
+    before = step.heard.checks.get(condition.uid) if step.heard else None
+    if before is None or not before.verdict:
+        return Check(condition.spec)
+    version = condition.agent.current.number if condition.agent and condition.agent.current else None
+    is_same = fingerprint(before.spec.as_data()) == fingerprint(condition.spec.as_data()) and before.version == version
+    return Check(condition.spec, before.verdict, before.version, before.evidence, step.is_outdated or not is_same)
+
+
+def _can_try(check: Check) -> bool:
+    return check.spec.plain and (check.is_stale or not check.verdict)
+
+
+def try_out(pairs: list[tuple[ConditionSpec, Scene]]) -> list[dict[str, Any]]:
+    async def evaluate() -> list[dict[str, Any]]:
+        verdicts = await asyncio.gather(*(spec.evaluate(scene) for spec, scene in pairs))
+        return [verdict.as_data(Masker()) for verdict in verdicts]
+
+    return wait_for(evaluate()) if pairs else []

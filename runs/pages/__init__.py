@@ -1,0 +1,1 @@
+"""Views of runs and results, and of the last reply in the editor."""

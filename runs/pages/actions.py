@@ -1,0 +1,73 @@
+"""Starting, repeating and cancelling runs."""
+
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+
+from runs.ending import stop_run
+from runs.models import Run
+from runs.pages.editor import NO_BOT
+from runs.starting import start_run
+from studio.accounts.access import allow
+from studio.accounts.models import Role
+from studio.bots.models import Bot
+from studio.lib.conversation import Outcome
+from studio.lib.fields import UnreadableSecretError
+from studio.lib.text import count
+from studio.lib.web import Request, go, number, numbers, warn, word
+from studio.suites.finding import chosen_bot
+from studio.suites.models import Case, Suite
+
+
+def _start(
+    request: Request, back: Suite | Run, suite: Suite, cases: QuerySet[Case], bot: Bot | None, scope: str, detail: str
+) -> HttpResponse:
+    if bot is None:
+        warn(request, NO_BOT)
+    elif not cases.exists():
+        warn(request, "There is no test to run.")
+    else:
+        try:
+            return go(request, start_run(suite, cases, bot, request.user, scope, detail))
+        except UnreadableSecretError as error:
+            warn(request, str(error))
+    return go(request, back)
+
+
+@allow(post=Role.AUTHOR)
+def run_suite(request: Request, pk: int) -> HttpResponse:
+    suite = get_object_or_404(Suite, pk=pk)
+    cases, scope, detail = suite.cases.all(), Run.Scope.SUITE, ""
+    if word(request, "scope") == Run.Scope.SELECTION:
+        cases, scope = cases.filter(pk__in=numbers(request, "case")), Run.Scope.SELECTION
+        detail = count(cases.count(), "test")
+    elif word(request, "scope") == Run.Scope.TAG:
+        scope, detail = Run.Scope.TAG, word(request, "tag")
+        cases = cases.filter(tags__name=detail)
+    return _start(request, suite, suite, cases, chosen_bot(request, suite), scope, detail)
+
+
+@allow(post=Role.AUTHOR)
+def run_again(request: Request, pk: int) -> HttpResponse:
+    """The tests as they are now: one result's, or all that did not pass."""
+    run = get_object_or_404(Run.objects.select_related("suite", "bot"), pk=pk)
+    if run.suite is None or run.suite.deleted_at or run.bot is None:
+        warn(request, "This run's suite or bot is not in the studio, so it cannot be run again here.")
+        return go(request, run)
+    if result_id := number(request, "result"):
+        results, scope = run.results.filter(pk=result_id), Run.Scope.TEST
+        detail = get_object_or_404(results).name
+    else:
+        results, scope = run.results.filter(status__in=[Outcome.FAILED, Outcome.ERROR]), Run.Scope.FAILED
+        detail = f"from run {run.pk}"
+    cases = Case.objects.filter(pk__in=results.values("case"), suite__deleted_at=None)
+    if 0 < (left := cases.count()) < results.count():
+        warn(request, f"{count(results.count() - left, 'test')} of these had been deleted, and are left out.")
+    return _start(request, run, run.suite, cases, run.bot, scope, detail)
+
+
+@allow(post=Role.AUTHOR)
+def cancel(request: Request, pk: int) -> HttpResponse:
+    run = get_object_or_404(Run, pk=pk)
+    stop_run(run.pk, f"{request.user.name} cancelled the run.")
+    return go(request, run)

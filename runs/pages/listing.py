@@ -1,0 +1,54 @@
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from runs.models import Run, a_worker_is_alive
+from studio.accounts.access import allow
+from studio.accounts.models import Role, User
+from studio.bots.models import Bot
+from studio.lib.conversation import fingerprint
+from studio.lib.web import Request, nothing_new, number, word
+from studio.suites.models import Suite
+
+_FINISHED = Q(finished_at__isnull=False)
+OUTCOMES = {
+    "failed": ("Failed", _FINISHED & Q(failed__gt=0)),
+    "error": ("Errors only", _FINISHED & Q(failed=0) & (Q(errors__gt=0) | Q(passed=0))),
+    "passed": ("Passed", _FINISHED & Q(failed=0, errors=0, passed__gt=0)),
+    "running": ("Running", ~_FINISHED),
+}
+SCOPES = {value: (label, Q(scope=value)) for value, label in Run.Scope.choices}
+
+
+@allow(get=Role.VIEWER)
+def runs(request: Request) -> HttpResponse:
+    found = Run.objects.defer("plan")
+    filters: list[dict[str, Any]] = []
+    for name, anything, rows in (
+        ("suite", "Any suite", Suite.objects.all()),
+        ("bot", "Any bot", Bot.objects.all()),
+        ("started_by", "Anybody", User.objects.all()),
+    ):
+        if chosen := number(request, name):
+            found = found.filter(**{name: chosen})
+        filters.append(
+            {"name": name, "anything": anything, "chosen": chosen, "choices": rows.values_list("pk", "name")}
+        )
+    for name, anything, kinds in (("outcome", "Any outcome", OUTCOMES), ("scope", "Any extent", SCOPES)):
+        if (key := word(request, name)) in kinds:
+            found = found.filter(kinds[key][1])
+        choices = [(value, label) for value, (label, _) in kinds.items()]
+        filters.append({"name": name, "anything": anything, "chosen": key, "choices": choices})
+
+    page = Paginator(found, 50).get_page(word(request, "page"))
+    going = [run for run in page if not run.finished_at]
+    no_worker = any(not run.owner for run in going) and not a_worker_is_alive()
+    cursor = fingerprint([no_worker, [(run.pk, run.revision) for run in page]])
+    if word(request, "seen") == cursor:
+        return nothing_new()
+    context = {"page": page, "filters": filters, "going": going, "no_worker": no_worker, "cursor": cursor}
+    context["is_filtered"] = any(entry["chosen"] for entry in filters)
+    return render(request, "runs/list.html#rows" if request.htmx else "runs/list.html", context)

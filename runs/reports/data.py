@@ -1,0 +1,92 @@
+"""The run report. The other reports are made from it."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from django.db.models import QuerySet
+
+from runs.models import Result, Run, TurnResult
+from runs.transcript import Check, Step, steps_of
+from studio.lib.conversation import PARTS, Outcome
+
+_BATCH = 500
+
+
+def _condition(check: Check, step: Step) -> dict[str, Any]:
+    verdict = check.verdict
+    data = {"outcome": verdict["outcome"], "message": verdict.get("message", ""), "id": check.spec.id}
+    data |= {"kind": check.spec.key, "condition": check.spec.description}
+    data |= {key: verdict[key] for key in ("quote", "model", "tokens", "printed") if key in verdict}
+    if check.version:
+        data["version"] = check.version
+    if check.comparisons:
+        data["comparisons"] = [
+            {"label": c.label, "expected": c.expected, "actual": c.actual} for c in check.comparisons
+        ]
+    if step.stored and check.evidence:
+        data |= step.stored.evidence["models"][str(check.evidence[1])]
+    return data
+
+
+def _turn(step: Step) -> dict[str, Any]:
+    data: dict[str, Any] = {
+        "user": step.user,
+        "replies": step.reply["texts"] if step.reply else [],
+        "outcome": step.status,
+    }
+    if step.stored and step.stored.message:
+        data["message"] = step.stored.message
+    if step.reply:
+        data |= {key: step.reply[key] for key in (*PARTS, "seconds") if step.reply[key] is not None}
+        data |= {key: step.reply[key] for key in ("images", "payloads") if step.reply[key]}
+    return data | {"conditions": [_condition(check, step) for check in step.checks if check.verdict]}
+
+
+def test_reports(run: Run, results: QuerySet[Result]) -> Iterator[dict[str, Any]]:
+    """Each test with the attempt that decided it."""
+    rows = results.iterator(_BATCH)
+    while batch := list(islice(rows, _BATCH)):
+        turns = defaultdict(list)
+        for turn in TurnResult.objects.filter(result__in=batch).defer("text"):
+            turns[turn.result_id].append(turn)
+        for result in batch:
+            deciding = (turn for turn in turns[result.pk] if turn.attempt == result.deciding_attempt)
+            yield {
+                "name": result.name,
+                "id": result.test.get("id"),
+                "tags": result.test.get("tags", []),
+                "outcome": result.status if result.is_finished else Outcome.ERROR,
+                "flaky": result.flaky,
+                "message": result.message if result.is_finished else "It has not finished yet.",
+                "attempts": max((turn.attempt for turn in turns[result.pk]), default=0),
+                "restarts": result.restarts,
+                "turns": [_turn(step) for step in steps_of(result, deciding, run.plan)],
+            }
+
+
+def troubles(test: dict[str, Any]) -> list[str]:
+    """In words, each thing that kept a test from passing."""
+    lines = []
+    for number, turn in enumerate(test["turns"], 1):
+        faulty = [condition for condition in turn["conditions"] if condition["outcome"] != Outcome.PASSED]
+        lines += [f"Turn {number}: {condition['condition']}\n  {condition['message']}" for condition in faulty]
+        if not faulty and "message" in turn:
+            lines.append(f"Turn {number}: {turn['message']}")
+    return lines if any(test["message"] in line for line in lines) else [*lines, test["message"]]
+
+
+def as_json(run: Run) -> bytes:
+    report = {
+        "outcome": run.outcome if run.finished_at else Outcome.ERROR,
+        "run": run.pk,
+        "suite": run.suite_name,
+        "bot": run.bot_name,
+        "started": run.created_at.isoformat(),
+        "seconds": round(run.seconds, 3),
+        **{key: getattr(run, key) for key in ("passed", "failed", "errors", "flaky", "tokens", "stop_reason")},
+        "tests": list(test_reports(run, run.results.all())),
+    }
+    return json.dumps(report, ensure_ascii=False).encode() + b"\n"

@@ -1,0 +1,40 @@
+import io
+import re
+
+from runs.models import Run
+from runs.reports.data import test_reports, troubles
+from studio.lib.conversation import Outcome
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def _xml_text(text: str) -> str:
+    return _NOT_IN_XML.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def as_junit(run: Run) -> bytes:
+    import junitparser
+
+    cases = []
+    for test in test_reports(run, run.results.all()):
+        seconds = sum(turn.get("seconds", 0) for turn in test["turns"])
+        case = junitparser.TestCase(_xml_text(test["name"]), _xml_text(run.suite_name), round(seconds, 3))
+        if test["outcome"] != Outcome.PASSED:
+            kind = junitparser.Failure if test["outcome"] == Outcome.FAILED else junitparser.Error
+            entry = kind(_xml_text(test["message"]))
+            entry.text = _xml_text("\n".join(troubles(test)))
+            case.result = [entry]
+        said = ["Passed after a retry (flaky)."] if test["flaky"] else []
+        for turn in test["turns"]:
+            if turn["outcome"] != Outcome.SKIPPED:
+                said += [f"User: {turn['user']}", *(f"Bot: {text}" for text in turn["replies"])]
+        case.system_out = _xml_text("\n".join(said))
+        cases.append(case)
+    suite = junitparser.TestSuite(_xml_text(run.suite_name))
+    suite.add_testcases(cases)
+    document = junitparser.JUnitXml()
+    document.add_testsuite(suite)
+    document.update_statistics()  # type: ignore[no-untyped-call]
+    output = io.BytesIO()
+    document.write(output)
+    return output.getvalue()

@@ -1,0 +1,31 @@
+"""Celery's tasks. Each hands an id to the worker and returns, so a long run never holds up a short one."""
+
+from typing import Any
+
+from celery import signals
+
+from runs.work.worker import Worker
+from studio.celery import app
+from studio.lib.loop import wait_for
+
+worker = Worker()
+
+
+@signals.worker_init.connect
+def _start(**_: Any) -> None:
+    wait_for(worker.start())
+
+
+@signals.worker_shutdown.connect
+def _stop(**_: Any) -> None:
+    wait_for(worker.stop())
+
+
+@app.task(name="play_run")
+def play_run(run_id: int) -> None:
+    wait_for(worker.play_run(run_id))
+
+
+@app.task(name="do_errand")
+def do_errand(errand_id: int) -> None:
+    wait_for(worker.do_errand(errand_id))

@@ -1,0 +1,58 @@
+"""What `turnproof run` prints."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from runs.engine.records import Ending
+from runs.models import Run
+from runs.reports.data import test_reports, troubles
+from studio.lib.conversation import Outcome
+from studio.lib.text import printable
+
+MOST_LISTED = 100
+_LONGEST_LINE = 400
+
+
+@contextmanager
+def progress_bar(total: int) -> Iterator[Callable[[Ending], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import console, progress
+
+    columns: list[str | progress.ProgressColumn] = [
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        "{task.description}",
+    ]
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=total)
+        counts: Counter[str] = Counter()
+
+        def advance(ending: Ending) -> None:
+            counts[ending.outcome] += 1
+            bar.update(task, advance=1, description=f"{counts['failed']} failed, {counts['error']} errors")
+
+        yield advance
+
+
+def _summary_lines(run: Run) -> Iterator[str]:
+    troubled = run.results.filter(status__in=[Outcome.FAILED, Outcome.ERROR]).order_by("-status", "position")
+    if run.stop_reason:
+        troubled = troubled.exclude(message__endswith=run.stop_reason)
+    for test in test_reports(run, troubled[:MOST_LISTED]):
+        yield f"{test['outcome'].upper():<6} {test['name']}"
+        yield from (f"       {line}" for trouble in troubles(test) for line in trouble.split("\n"))
+    if (more := troubled.count() - MOST_LISTED) > 0:
+        yield f"… and {more} more. --json and --junit list them all."
+    yield from (f"FLAKY  {name}" for name in run.results.filter(flaky=True).values_list("name", flat=True))
+    if run.stop_reason:
+        yield run.stop_reason
+
+
+def summary(run: Run) -> str:
+    lines = (line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…" for line in _summary_lines(run))
+    return "\n".join([*map(printable, lines), f"{run.passed} passed, {run.failed} failed, {run.errors} errors"])

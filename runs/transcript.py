@@ -1,0 +1,84 @@
+"""A stored result laid out turn by turn, for pages and reports."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from conditions.kinds import read_condition
+from conditions.spec import ConditionSpec
+from conditions.verdicts import Comparison
+from runs.models import WAITING, Result, TurnResult
+from studio.lib.conversation import Outcome
+
+
+@dataclass
+class Check:
+    """A condition and what is known of it."""
+
+    spec: ConditionSpec
+    verdict: dict[str, Any] = field(default_factory=dict)
+    version: int | None = None
+    # Where "What the judge saw" is found: a TurnResult and the condition's index in it.
+    evidence: tuple[int, int] | None = None
+    is_stale: bool = False
+    # The verdict comes from trying it on a stored reply, not from a run.
+    is_tried: bool = False
+    # Why it could never be checked on the chosen bot.
+    warning: str = ""
+
+    @property
+    def status(self) -> str:
+        return "stale" if self.is_stale else str(self.verdict.get("outcome", ""))
+
+    @property
+    def comparisons(self) -> list[Comparison]:
+        return [Comparison(*row) for row in self.verdict.get("comparisons", [])]
+
+
+@dataclass
+class Step:
+    number: int
+    user: str
+    status: str
+    checks: list[Check]
+    reply: dict[str, Any] | None = None
+    # Why the bot gave no reply.
+    fault: str = ""
+    stored: TurnResult | None = None
+    is_greeting: bool = False
+
+    @property
+    def quotes(self) -> list[str]:
+        return [check.verdict["quote"] for check in self.checks if "quote" in check.verdict and not check.is_stale]
+
+    @property
+    def passed(self) -> int:
+        return sum(check.status == Outcome.PASSED for check in self.checks)
+
+    @property
+    def has_something_to_read(self) -> bool:
+        return self.status != Outcome.PASSED or any(not check.spec.plain for check in self.checks)
+
+
+def versions_in(plan: dict[str, Any]) -> dict[tuple[str, str], int | None]:
+    return {(agent["kind"], agent["settings"]["name"]): agent["version"] for agent in plan["agents"]}
+
+
+def steps_of(result: Result, turns: Iterable[TurnResult], plan: dict[str, Any], *, is_over: bool = True) -> list[Step]:
+    """Every turn of the test, given the stored turns of one attempt."""
+    stored_at = {turn.position: turn for turn in turns}
+    versions = versions_in(plan)
+    steps = []
+    for position, turn in enumerate(result.test.get("turns", [])):
+        specs = map(read_condition, turn.get("conditions", []))
+        checks = [Check(spec, version=versions.get(spec.agent) if spec.agent else None) for spec in specs]
+        step = Step(position + 1, turn["user"], Outcome.SKIPPED if is_over else WAITING, checks)
+        step.is_greeting = turn.get("greeting", False)
+        if stored := stored_at.get(position):
+            step.stored, step.status, step.reply = stored, stored.outcome, stored.reply
+            step.fault = "" if stored.reply else stored.message
+            for index, (check, verdict) in enumerate(zip(checks, stored.verdicts, strict=False)):
+                check.verdict = verdict
+                check.evidence = (stored.pk, index) if verdict.get("has_evidence") else None
+        steps.append(step)
+    return steps

@@ -1,0 +1,29 @@
+from django.urls import path
+
+from runs.errands import asking
+from runs.errands import views as errands
+from runs.pages import actions, editor, evidence, listing, run
+
+urlpatterns = [
+    path("runs/", listing.runs, name="runs"),
+    path("runs/<int:pk>/", run.run_page, name="run"),
+    path("runs/<int:pk>/results/<int:result_id>/", run.run_page, name="result"),
+    path("runs/<int:pk>/again/", actions.run_again, name="run-again"),
+    path("runs/<int:pk>/cancel/", actions.cancel, name="cancel-run"),
+    path("runs/<int:pk>/download/<slug:kind>/", evidence.download, name="download-run"),
+    path("replies/<int:pk>/wire/", evidence.wire, name="wire"),
+    path("replies/<int:pk>/models/<int:index>/", evidence.model_evidence, name="model-evidence"),
+    path("talks/<int:pk>/wire/<int:position>/", evidence.talk_wire, name="talk-wire"),
+    path("suites/<int:pk>/run/", actions.run_suite, name="run-suite"),
+    path("tests/<int:pk>/run/", editor.run_case, name="run-case"),
+    path("tests/<int:pk>/say/", editor.add_and_send, name="add-and-send"),
+    path("tests/<int:pk>/greeting/", editor.add_greeting, name="add-greeting"),
+    path("tests/<int:pk>/poll/", editor.poll, name="poll-editor"),
+    path("turns/<int:pk>/send/", editor.send_turn, name="send-turn"),
+    path("turns/<int:pk>/preview/", editor.preview_condition, name="preview-condition"),
+    path("errands/<int:pk>/", asking.errand, name="errand"),
+    path("bots/new/try/", errands.try_bot, name="try-new-bot"),
+    path("bots/<int:pk>/try/", errands.try_bot, name="try-bot"),
+    path("models/new/try/", errands.try_provider, name="try-new-provider"),
+    path("models/<int:pk>/try/", errands.try_provider, name="try-provider"),
+]

@@ -1,0 +1,1 @@
+"""What a worker or a `turnproof run` command does with the engine and the database."""
