@@ -1,0 +1,45 @@
+import "./editor/saving.js";
+import "./editor/sorting.js";
+import "./editor/quoting.js";
+import { on, onRequest, succeeded } from "./events.js";
+import { refresh } from "./editor/actions.js";
+
+function select(turn) {
+  const chosen = document.getElementById("selected-turn");
+  if (chosen.value === turn.dataset.turn) return;
+  chosen.value = turn.dataset.turn;
+  refresh();
+}
+on("click", ".turn", select);
+on("keyup", ".turn", (turn, { key }) => key === "Tab" && select(turn));
+
+// The box empties at once, so that the next message can be typed, and gets its text back if that was not taken.
+const composer = document.getElementById("composer");
+onRequest("config:request", (ctx) => {
+  if (!composer?.contains(ctx.sourceElement)) return;
+  ctx.typed = composer.user.value;
+  composer.user.value = "";
+  composer.user.focus();
+});
+onRequest("finally:request", (ctx) => {
+  if (ctx.typed !== undefined && !succeeded(ctx)) {
+    composer.user.value = [ctx.typed, composer.user.value].filter(Boolean).join("\n");
+  }
+  const isNews = ctx.typed !== undefined || ctx.sourceElement.matches("[data-poll]");
+  if (isNews && document.activeElement === composer?.user) composer.scrollIntoView({ block: "nearest" });
+});
+
+onRequest("after:swap", (ctx) => {
+  const form = ctx.target?.matches?.(".slot") && ctx.target.querySelector(".condition-form");
+  if (!form || form.contains(document.activeElement)) return;
+  const wanted = ["[aria-invalid=true]", ".first-line :is(input, textarea)", "select"];
+  wanted.map((selector) => form.querySelector(selector)).find(Boolean).focus();
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+  const run = document.getElementById("run-test");
+  // Moving the focus first saves a message that is being edited.
+  run?.focus();
+  run?.click();
+});

@@ -1,0 +1,10 @@
+import { on, onRequest } from "./events.js";
+
+// A live page turns to the first failure by itself, but not once someone is reading another result.
+for (const type of ["pointerdown", "focusin", "wheel"]) {
+  on(type, "[data-result]", (detail) => (document.getElementById("pin").value = detail.dataset.result));
+}
+
+onRequest("config:request", ({ sourceElement }) => {
+  if (sourceElement.closest("#results")) document.getElementById("pin").value = "";
+});
