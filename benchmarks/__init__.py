@@ -1,0 +1,1 @@
+"""Timings, which are no part of the tests."""
