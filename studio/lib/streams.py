@@ -1,0 +1,52 @@
+"""Splits streamed answers into their pieces: server-sent events and newline-delimited JSON."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from studio.lib.text import parse_json
+
+# Not str.splitlines, which also splits at U+2028 and others that JSON allows inside a text.
+_LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+@dataclass(frozen=True)
+class SseEvent:
+    event: str
+    data: str
+
+
+def sse_events(text: str) -> list[SseEvent]:
+    """The events that have data. One without a name is called "message"."""
+    *lines, unfinished = _LINE_END.split(text.removeprefix("\ufeff"))
+    events: list[SseEvent] = []
+    name = ""
+    data: list[str] = []
+    for line in lines:
+        field, _, value = line.partition(":")
+        if not line:
+            if data:
+                events.append(SseEvent(name or "message", "\n".join(data)))
+            name, data = "", []
+        elif field == "event":
+            name = value.removeprefix(" ")
+        elif field == "data":
+            data.append(value.removeprefix(" "))
+    if name or data or unfinished.partition(":")[0].strip():
+        raise ValueError("the stream was cut short, in the middle of an event")
+    return events
+
+
+def json_lines(text: str) -> list[Any]:
+    """The value on each line that is not blank."""
+    lines = _LINE_END.split(text.removeprefix("\ufeff"))
+    values = []
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            try:
+                values.append(parse_json(line))
+            except ValueError:
+                if number == len(lines) and values:
+                    raise ValueError("the stream was cut short, in the middle of a line") from None
+                raise ValueError(f"line {number} of the stream is not JSON") from None
+    return values
