@@ -10,27 +10,22 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from agents.providers.questions import Question
 from agents.providers.spec import ProviderSpec
-from agents.providers.wire import Body, Completion, Ending, Wire, encode, text_of, token_count
+from agents.providers.wire import Body, Completion, Wire, encode, token_count
 from studio.lib.endpoints import Secrets
 from studio.lib.http import Http, Response
+from studio.lib.model_apis import ANTHROPIC_ENDINGS, ANTHROPIC_URL, Ending, text_of
 
 if TYPE_CHECKING:
     from agents.providers.anthropic_sdk import SdkClient
 
 _SCHEMA_COMPLAINT = re.compile(r"output_config|output.format|structured output", re.IGNORECASE)
-_ENDINGS = {
-    **dict.fromkeys(["", "end_turn", "stop_sequence"], Ending.FINISHED),
-    "max_tokens": Ending.TOKEN_LIMIT,
-    "model_context_window_exceeded": Ending.CONTEXT_FULL,
-    "refusal": Ending.REFUSED,
-}
 
 
 class AnthropicProvider(ProviderSpec):
     key: ClassVar[str] = "anthropic"
     label: ClassVar[str] = "Anthropic"
     summary = "Claude, through Anthropic’s API or a gateway that speaks it."
-    hosted_url: ClassVar[str] = "https://api.anthropic.com"
+    hosted_url: ClassVar[str] = ANTHROPIC_URL
 
     kind: Literal["anthropic"]
 
@@ -105,7 +100,7 @@ class _AnthropicWire(Wire):
         usage = data.get("usage")
         return Completion(
             text=text_of(data["content"]),
-            ending=_ENDINGS.get(reason, Ending.OTHER),
+            ending=ANTHROPIC_ENDINGS.get(reason, Ending.OTHER),
             reason=str((data.get("stop_details") or {}).get("explanation") or reason),
             model=str(data.get("model") or ""),
             input_tokens=token_count(usage, "input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"),

@@ -7,6 +7,7 @@ import httpx2
 
 from studio.lib.endpoints import Secrets, secret_headers, with_secret_query
 from studio.lib.http import Http, HttpError, Response
+from studio.lib.model_apis import anthropic_root
 
 # Http sets these for the connection that it really makes.
 _CONNECTION_HEADERS = {"host", "content-length"}
@@ -46,7 +47,7 @@ class _Sdk(anthropic.AsyncAnthropic):
 class SdkClient:
     def __init__(self, url: str, secrets: Secrets, http: Http, timeout: float) -> None:
         parts = urlsplit(with_secret_query(url, secrets))
-        path = parts.path.rstrip("/").removesuffix("/v1/messages").removesuffix("/v1")
+        path = anthropic_root(parts.path)
         key = secrets.get("api_key", "")
         headers = {name.lower(): value for name, value in secret_headers(secrets).items()}
         if key and "authorization" in headers:

@@ -1,15 +1,13 @@
 """Why a call gave no whole answer, and what to do about it."""
 
-import contextlib
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any
 
 from agents.providers.spec import ProviderSpec
-from agents.providers.wire import Body, Completion, Ending
+from agents.providers.wire import Body, Completion
 from studio.lib.http import HttpError, Response, retry_after
-from studio.lib.text import parse_json
+from studio.lib.model_apis import Ending, complaint
 
 _SPENT = re.compile(r"insufficient_quota|billing_(error|hard_limit|not_active)|credit balance|api usage limits")
 _TOO_LONG = re.compile(r"context.(length|size|window|limit)|(prompt|input) is too long|request.too.large")
@@ -51,28 +49,12 @@ def network_fault(error: HttpError) -> Fault:
 
 
 def response_fault(response: Response, body: Body, spec: ProviderSpec) -> Fault:
-    status, said = _complaint(response)
+    status, said = complaint(response)
     wait = retry_after(response.headers)
     cause, advice, remedy = _diagnose(status, response.text.lower(), said.lower(), body, spec)
     if remedy is Remedy.RETRY and wait:
         remedy = Remedy.WAIT
     return Fault(f"{cause} (HTTP {status})", advice, remedy, said, response.text, wait or 0)
-
-
-def _complaint(response: Response) -> tuple[int, str]:
-    """The status and message of an error, in any of the shapes that servers give it."""
-    status = response.status
-    found: Any = response.text
-    with contextlib.suppress(ValueError):
-        found = parse_json(found)
-    if isinstance(found, list) and found:
-        found = found[0]
-    while isinstance(found, dict):
-        # A gateway that has already sent 200 gives the real status in the body.
-        if status == 200 and found.get("code") in range(400, 600):
-            status = found["code"]
-        found = found.get("message") or found.get("error") or found.get("detail")
-    return status, found if isinstance(found, str) else response.text
 
 
 def _diagnose(status: int, text: str, said: str, body: Body, spec: ProviderSpec) -> tuple[str, str, Remedy]:

@@ -5,39 +5,23 @@ from django.http import Http404
 
 from agents.models import Provider
 from agents.providers import PROVIDERS, ProviderSpec
-from studio.lib.endpoint_forms import EndpointForm, address_field
-from studio.lib.endpoints import Secrets, header_value
+from studio.lib.endpoint_forms import address_field
+from studio.lib.key_forms import KeyForm, key_field
 from studio.lib.web import Request, word
 
 
-class ProviderForm(EndpointForm[ProviderSpec]):
+class ProviderForm(KeyForm[ProviderSpec]):
     options = ("max_tokens",)
 
     model = forms.CharField(max_length=200, help_text="As the provider spells it. On Azure, the deployment's name.")
     url = address_field("", required=False)
-    api_key = forms.CharField(
-        label="API key",
-        required=False,
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
-        help_text="Stored encrypted and never shown again. A local server may need none.",
-    )
+    api_key = key_field("A local server may need none.")
     max_tokens = forms.IntegerField(label="Longest answer, in tokens", help_text="A model's thinking counts too.")
 
     def __init__(self, kind: type[ProviderSpec], *args: Any, **kwargs: Any) -> None:
         self.spec_class = kind
         super().__init__(*args, **kwargs)
         self.fields["url"].help_text = f"Leave it empty for {kind.hosted_url}."
-        if "api_key" in self.saved_secrets:
-            self.fields["api_key"].help_text = "A key is saved. Leave this empty to keep it."
-
-    def clean_api_key(self) -> str:
-        try:
-            return header_value(self.cleaned_data["api_key"])
-        except ValueError:
-            raise forms.ValidationError("A key is one line, without invisible characters.") from None
-
-    def entered_secrets(self) -> Secrets:
-        return {"api_key": key} if (key := self.cleaned_data["api_key"]) else {}
 
 
 def provider_form(request: Request, provider: Provider) -> ProviderForm:

@@ -2,53 +2,28 @@
 
 import re
 from typing import Any, ClassVar, Literal
-from urllib.parse import parse_qs, quote, urlsplit, urlunsplit
 
 from agents.providers.questions import Question
 from agents.providers.spec import ProviderSpec
-from agents.providers.wire import Body, Completion, Ending, Wire, encode, text_of, token_count
+from agents.providers.wire import Body, Completion, Wire, encode, token_count
 from studio.lib.endpoints import Secrets, secret_headers, with_secret_query
 from studio.lib.http import Http, Response
+from studio.lib.model_apis import OPENAI_ENDINGS, OPENAI_URL, Ending, chat_url, is_azure, text_of
 
-_AZURE_HOSTS = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com", ".openai.azure.us")
 _SCHEMA_COMPLAINT = re.compile(r"response_format|json_schema|structured output", re.IGNORECASE)
 _UNKNOWN_PARAMETER = re.compile(r"unsupported|not supported|unrecognized|unknown|not permitted|extra", re.IGNORECASE)
-_ENDINGS = {
-    **dict.fromkeys(["", "stop", "eos", "eos_token", "end_turn", "stop_sequence"], Ending.FINISHED),
-    "length": Ending.TOKEN_LIMIT,
-    "model_length": Ending.CONTEXT_FULL,
-    "content_filter": Ending.REFUSED,
-}
 
 
 class OpenAIProvider(ProviderSpec):
     key: ClassVar[str] = "openai"
     label: ClassVar[str] = "OpenAI-compatible"
     summary = "OpenAI, Azure, Ollama, vLLM, llama.cpp and others that speak the same API."
-    hosted_url: ClassVar[str] = "https://api.openai.com/v1"
+    hosted_url: ClassVar[str] = OPENAI_URL
 
     kind: Literal["openai"]
 
     def wire(self, secrets: Secrets, http: Http) -> Wire:
         return _OpenAIWire(self, secrets, http)
-
-    @property
-    def is_azure(self) -> bool:
-        parts = urlsplit(self.address)
-        return "api-version" in parse_qs(parts.query) or (parts.hostname or "").endswith(_AZURE_HOSTS)
-
-    def chat_url(self, model: str) -> str:
-        """The address may be a bare host, a base URL or the whole URL."""
-        parts = urlsplit(self.address)
-        path = parts.path.rstrip("/").removesuffix("/chat/completions")
-        if self.is_azure and "api-version" in parse_qs(parts.query):
-            base, deployments, _ = (path or "/openai").partition("/deployments/")
-            # Azure goes by the deployment in the path, and ignores the model in the body.
-            if base.endswith("/openai") and (not deployments or model != self.model):
-                path = f"{base}/deployments/{quote(model, safe='')}"
-        elif not parts.path.strip("/"):
-            path = "/openai/v1" if self.is_azure else "/v1"
-        return urlunsplit(parts._replace(path=f"{path}/chat/completions", fragment=""))
 
 
 class _OpenAIWire(Wire):
@@ -58,13 +33,13 @@ class _OpenAIWire(Wire):
         self._http = http
         self._headers = {"Content-Type": "application/json", **secret_headers(secrets)}
         if key := secrets.get("api_key"):
-            if spec.is_azure or "authorization" in map(str.lower, self._headers):
+            if is_azure(spec.address) or "authorization" in map(str.lower, self._headers):
                 self._headers["api-key"] = key
             else:
                 self._headers["Authorization"] = f"Bearer {key}"
         # OpenAI's newer models refuse max_tokens, while Ollama ignores max_completion_tokens without a word.
         self._limit_names = ["max_tokens", "max_completion_tokens"]
-        if spec.is_hosted or spec.is_azure:
+        if spec.is_hosted or is_azure(spec.address):
             self._limit_names.reverse()
         self._refused: set[tuple[str, str]] = set()
         self._urls: dict[str, str] = {}
@@ -97,7 +72,8 @@ class _OpenAIWire(Wire):
     async def send(self, body: Body) -> Response:
         model = body["model"]
         if model not in self._urls:
-            self._urls[model] = with_secret_query(self._spec.chat_url(model), self._secrets)
+            url = chat_url(self._spec.address, model, is_usual_model=model == self._spec.model)
+            self._urls[model] = with_secret_query(url, self._secrets)
         return await self._http.fetch(
             "POST", self._urls[model], headers=self._headers, body=encode(body), timeout=self._spec.timeout
         )
@@ -109,7 +85,7 @@ class _OpenAIWire(Wire):
         reason = str(choice.get("finish_reason") or "")
         return Completion(
             text=content if isinstance(content, str) else text_of(content),
-            ending=Ending.REFUSED if refusal else _ENDINGS.get(reason.lower(), Ending.OTHER),
+            ending=Ending.REFUSED if refusal else OPENAI_ENDINGS.get(reason.lower(), Ending.OTHER),
             reason=str(refusal or reason),
             model=str(data.get("model") or ""),
             input_tokens=token_count(data.get("usage"), "prompt_tokens"),

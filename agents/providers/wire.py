@@ -3,21 +3,13 @@
 import json
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from enum import Enum, auto
 from typing import Any
 
 from agents.providers.questions import Question
 from studio.lib.http import Response
+from studio.lib.model_apis import Ending
 
 Body = dict[str, Any]
-
-
-class Ending(Enum):
-    FINISHED = auto()
-    TOKEN_LIMIT = auto()
-    CONTEXT_FULL = auto()
-    REFUSED = auto()
-    OTHER = auto()
 
 
 @dataclass
@@ -66,8 +58,3 @@ def token_count(usage: Any, *names: str) -> int:
     """Some servers report no usage, which is no reason to lose an answer."""
     counts = (usage.get(name) for name in names) if isinstance(usage, dict) else ()
     return sum(count for count in counts if type(count) is int and count > 0)
-
-
-def text_of(blocks: Any) -> str:
-    """Thinking blocks are not the answer."""
-    return "".join(block["text"] for block in blocks if block["type"] == "text")
