@@ -42,7 +42,8 @@ def _events(reply: Reply, slots_before: dict[str, Any]) -> list[dict[str, Any]] 
         if twin:
             own.remove(twin)
         events.append({**twin, "type": "tool_call", **call})
-    if reply.slots is not None and not any(event.get("type") == "slot" for event in own):
+    has_assignments = reply.reports_assignments or any(event.get("type") == "slot" for event in own)
+    if reply.slots is not None and not has_assignments:
         events += [
             {"type": "slot", "name": name, "value": reply.slots.get(name)}
             for name in reply.slots | slots_before

@@ -119,14 +119,17 @@ class Slot(ConditionSpec):
                 doubt = error
         if doubt:
             raise doubt
-        earlier = scene.conversation[-2].reply.slots if len(scene.conversation) > 1 else dict(scene.seeded_slots)
+        # Where assignments are reported, a slot that the first turn did not assign had its value from the start.
+        at_start = None if scene.reply.reports_assignments else dict(scene.seeded_slots)
+        earlier = scene.conversation[-2].reply.slots if len(scene.conversation) > 1 else at_start
         if not given and earlier is not None and scene.reply.slots is not None:
             before, after = look_up(earlier, self.slot), look_up(scene.reply.slots, self.slot)
             changed = not (matches(before, after) and matches(after, before))
             if changed and await self._accepts(after, scene):
                 return holds(True, f"Slot {self.slot} changed to {described(after)} in this turn.")
         events = [event for exchange in scene.conversation for event in exchange.reply.events or ()]
-        if scene.reply.events is not None and any(event["type"] == "slot" for event in events):
+        is_reported = scene.reply.reports_assignments or any(event["type"] == "slot" for event in events)
+        if scene.reply.events is not None and is_reported:
             values = ", ".join(map(described, given)) or "no value"
             return holds(False, f"Slot {self.slot} was given {values} in this turn.")
         now = look_up(scene.reported("slots"), self.slot)
