@@ -72,6 +72,8 @@ def _parts(exchange: Exchange, never_reported: list[Part]) -> Iterator[tuple[str
     if reply.tool_calls is not None:
         unknown = {"arguments": "(not reported)"}
         yield "tool_calls", _json([{**c, **unknown} if c["arguments"] is None else c for c in reply.tool_calls])
+    if reply.visible_tools is not None:
+        yield "note", f"Calls to tools other than {_json(reply.visible_tools)} are unknown rather than absent."
     if reply.slots is not None:
         yield "slots", _json(reply.slots)
     if reply.events is not None:
