@@ -97,6 +97,7 @@ class Line:
                 if 200 <= response.status < 300:
                     return response
                 refusal = self._refusal(response)
+                refusal.response = response
                 if response.status != 429:
                     raise refusal
                 asked_wait = retry_after(response.headers)

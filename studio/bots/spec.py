@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from studio.lib.conversation import Reply, Sight
 from studio.lib.endpoints import Endpoint
+from studio.lib.http import Response
 
 if TYPE_CHECKING:
     from studio.bots.line import Line
@@ -17,6 +18,8 @@ class BotError(Exception):
     def __init__(self, message: str, *, unreachable: bool = False) -> None:
         super().__init__(message)
         self.unreachable = unreachable
+        # The answer that refused the request, for a connector that can explain it better.
+        self.response: Response | None = None
 
 
 @dataclass
