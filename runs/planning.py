@@ -48,7 +48,7 @@ def file_plan(document: SuiteDocument, conditions: Iterable[ConditionSpec], envi
         if given.name in asked or (given.name == default and None in asked):
             provider, secrets = given.without_secrets()
             plan.providers.append(provider)
-            plan.credentials.providers[provider.name] = secrets | provider.secrets_from(environment)
+            plan.credentials.providers[provider.name] = secrets | provider.named_secrets(environment)
     if document.bot:
         plan.bot, plan.credentials.bot = document.bot.without_secrets()
     return plan

@@ -41,7 +41,7 @@ class Fault:
 
 def network_fault(error: HttpError) -> Fault:
     cause = str(error).removesuffix(".")
-    if "time limit" in cause:
+    if error.timed_out:
         return Fault(cause, "Raise its timeout, or lower its concurrency.", Remedy.RETRY_ONCE)
     if error.passing:
         return Fault(cause, "Check its url, and that it is running.", Remedy.RETRY)

@@ -9,9 +9,9 @@ from agents.sandbox import AllowedHosts
 from agents.toolkit import Toolkit
 from runs.engine.plan import Plan
 from studio.bots.line import BotClient
-from studio.lib.endpoints import secret_headers
-from studio.lib.http import Http
-from studio.lib.limits import Limiter
+from studio.lib.endpoints import Endpoint, Secrets, secret_headers
+from studio.lib.http import Http, Route
+from studio.lib.limits import Gate, Limiter
 from studio.lib.masking import Masker
 
 
@@ -33,24 +33,34 @@ class Stage:
 
 @asynccontextmanager
 async def open_stage(plan: Plan, limiter: Limiter, *, urgent: bool = False) -> AsyncIterator[Stage]:
-    http, secrets = Http(), plan.credentials
+    secrets = plan.credentials
     masker = secrets.masker()
+    routes = {Route(): Http()}
+
+    def http_for(spec: Endpoint, its_secrets: Secrets) -> Http:
+        route = spec.route(its_secrets)
+        return routes.setdefault(route, Http(route))
+
+    def gate_for(what: str, spec: Endpoint) -> Gate:
+        return limiter.gate(f"{what}:{spec.name}", spec.concurrency, per_minute=spec.requests_per_minute, urgent=urgent)
+
     models = {
         spec.name: Model(
             spec,
             secrets.providers.get(spec.name, {}),
-            http=http,
-            gate=limiter.gate(f"provider:{spec.name}", spec.concurrency, urgent=urgent),
+            http=http_for(spec, secrets.providers.get(spec.name, {})),
+            gate=gate_for("provider", spec),
             masker=masker,
         )
         for spec in plan.providers
     }
-    hosts = AllowedHosts({host: secret_headers(found) for host, found in secrets.hosts.items()}, http, masker)
+    hosts = AllowedHosts(
+        {host: secret_headers(found) for host, found in secrets.hosts.items()}, routes[Route()], masker
+    )
     toolkit = Toolkit(masker, models, plan.default_provider, plan.agents, hosts, plan.allow_weak_isolation)
     client = None
     if plan.bot:
-        gate = limiter.gate(f"bot:{plan.bot.name}", plan.bot.concurrency, urgent=urgent)
-        client = BotClient(plan.bot, secrets.bot, http, gate, masker)
+        client = BotClient(plan.bot, secrets.bot, http_for(plan.bot, secrets.bot), gate_for("bot", plan.bot), masker)
     try:
         for model in models.values():
             model.warm_up()
@@ -58,4 +68,5 @@ async def open_stage(plan: Plan, limiter: Limiter, *, urgent: bool = False) -> A
     finally:
         for model in models.values():
             await model.close()
-        await http.close()
+        for http in routes.values():
+            await http.close()

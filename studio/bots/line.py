@@ -4,16 +4,17 @@ import asyncio
 import html
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from studio.bots.spec import BotError, BotSpec, Session
 from studio.lib.conversation import Reply
-from studio.lib.endpoints import Secrets, secret_headers, with_secret_query
+from studio.lib.endpoints import Secrets, merge_headers, secret_headers, with_secret_query
 from studio.lib.http import Http, HttpError, Response, retry_after
 from studio.lib.limits import Gate
 from studio.lib.masking import MASK, Masker
+from studio.lib.streams import StreamEnd
 from studio.lib.text import parse_json, shorten
 
 RESEND_DELAYS = (0.25, 0.5, 1.0, 2.0, 4.0)
@@ -25,7 +26,11 @@ _HINTS = {
     403: " Check its secret headers.",
     404: " Check its address.",
     405: " Check its address.",
+    407: " Check its proxy's user name and password.",
 }
+
+# Gives secret headers that are only known at the moment of sending, such as a token.
+Signer = Callable[[], Awaitable[Mapping[str, str]]]
 
 
 @dataclass
@@ -37,6 +42,8 @@ class BotClient:
     masker: Masker
     # A connection test wants its answer at once.
     resends: bool = True
+    # The connector's own notes, for all its sessions.
+    state: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass
@@ -46,6 +53,8 @@ class Line:
     seconds: float = 0.0
     # This turn's stub results by tool name, for a bot whose tools Turnproof answers.
     tool_results: Mapping[str, Any] = field(default_factory=dict)
+    # The answer that a mapping reads, for a connection test to show.
+    answer: Response | None = None
 
     async def hear_greeting(self, session: Session) -> Reply:
         if session.is_greeted or session.turns:
@@ -82,13 +91,22 @@ class Line:
         except ValueError as error:
             raise BotError(f"The bot's answer cannot be used: {error}.") from None
 
-    async def request(self, method: str, url: str, headers: Mapping[str, str], body: str | None) -> Response:
-        """Sends again only what the bot provably did not take."""
+    async def request(
+        self,
+        method: str,
+        url: str,
+        headers: Mapping[str, str],
+        body: str | None,
+        *,
+        until: StreamEnd | None = None,
+        sign: Signer | None = None,
+    ) -> Response:
+        """Sends again only what the bot provably did not take. `until` ends a stream that the bot leaves open."""
         waited, resent = 0.0, 0
         while True:
             asked_wait = None
             try:
-                response = await self._request_once(method, url, headers, body)
+                response = await self._request_once(method, url, headers, body, until, sign)
             except HttpError as error:
                 refusal = BotError(f"The bot {error}", unreachable=error.never_sent)
                 if not (error.never_sent and error.passing):
@@ -122,34 +140,50 @@ class Line:
             return BotError(f"The bot answered {response.status}, a redirect to {place}. Give its final address.")
         hint = _HINTS.get(response.status, "")
         message = f"The bot answered {response.status}.{hint} It sent: {self.excerpt(response.text)}"
-        return BotError(message, unreachable=response.status == 429)
+        return BotError(message, unreachable=response.status == 429, status=response.status)
 
-    async def _request_once(self, method: str, url: str, headers: Mapping[str, str], body: str | None) -> Response:
+    async def _request_once(
+        self,
+        method: str,
+        url: str,
+        headers: Mapping[str, str],
+        body: str | None,
+        until: StreamEnd | None,
+        sign: Signer | None,
+    ) -> Response:
         client = self.client
-        hidden = secret_headers(client.secrets)
-        replaced = {name.lower() for name in hidden}
-        headers = {name: value for name, value in headers.items() if name.lower() not in replaced}
-        record: dict[str, Any] = {
-            "request": f"{method} {url}",
-            "headers": headers | dict.fromkeys(hidden, MASK),
-            "body": body,
-        }
-        self.wire.append(record)
+        self.answer = None
         async with client.gate:
-            response = await client.http.fetch(
-                method,
-                with_secret_query(url, client.secrets) if client.secrets else url,
-                headers=headers | hidden,
-                body=None if body is None else body.encode(),
-                timeout=client.spec.timeout,
-            )
+            hidden = merge_headers(secret_headers(client.secrets), await sign() if sign else {})
+            shown = merge_headers(headers, dict.fromkeys(hidden, MASK))
+            record: dict[str, Any] = {"request": f"{method} {url}", "headers": shown, "body": body}
+            self.wire.append(record)
+            try:
+                response = await client.http.fetch(
+                    method,
+                    with_secret_query(url, client.secrets) if client.secrets else url,
+                    headers=shown | hidden,
+                    # History may hold half of a Unicode pair from the bot, which goes back as JSON spells it.
+                    body=None if body is None else body.encode(errors="backslashreplace"),
+                    timeout=client.spec.timeout,
+                    until=until,
+                )
+            except HttpError as error:
+                if error.partial:
+                    self._note(record, error.partial)
+                raise
         if response.status != 429:
             self.seconds += response.seconds
+        self._note(record, response)
+        return response
+
+    def _note(self, record: dict[str, Any], response: Response) -> None:
         text = response.text
         if len(text) > _KEPT_CHARACTERS:
-            text = f"{client.masker.text(text)[:_KEPT_CHARACTERS]}\n… cut here; it had {len(text):,} characters"
+            text = f"{self.client.masker.text(text)[:_KEPT_CHARACTERS]}\n… cut here; it had {len(text):,} characters"
         record |= {"status": response.status, "response": text}
-        return response
+        if 200 <= response.status < 300:
+            self.answer = response
 
 
 def _without_thinking(text: str) -> str:

@@ -15,9 +15,10 @@ if TYPE_CHECKING:
 class BotError(Exception):
     """The bot gave no usable answer. That is never a pass, and never the bot's failure."""
 
-    def __init__(self, message: str, *, unreachable: bool = False) -> None:
+    def __init__(self, message: str, *, unreachable: bool = False, status: int | None = None) -> None:
         super().__init__(message)
         self.unreachable = unreachable
+        self.status = status
         # The answer that refused the request, for a connector that can explain it better.
         self.response: Response | None = None
 

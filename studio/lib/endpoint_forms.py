@@ -34,7 +34,8 @@ class SecretHeadersField(RowsField):
 
 def describe_secret(key: str) -> str:
     place, _, name = key.partition(":")
-    return {"header": f"header {name}", "query": f"address parameter {name}", "api_key": "API key"}.get(place, name)
+    nouns = {"header": "header", "query": "address parameter", "value": "secret value", "api_key": "API key"}
+    return f"{nouns.get(place, '')} {name}".strip()
 
 
 class EndpointForm(SpecForm[E]):
@@ -42,6 +43,19 @@ class EndpointForm(SpecForm[E]):
     forget = forms.MultipleChoiceField(label="Saved secrets", required=False, widget=forms.CheckboxSelectMultiple)
     timeout = forms.FloatField(label="Time limit, in seconds", help_text="For one request.")
     concurrency = forms.IntegerField(label="Requests at once", help_text="The most in flight, across all runs.")
+    requests_per_minute = forms.IntegerField(
+        required=False, help_text="They are spaced evenly, and the wait is not reply time. Empty means no limit."
+    )
+    proxy = forms.CharField(
+        required=False,
+        help_text="Such as http://user:password@proxy.example.com:3128. The password is stored encrypted.",
+    )
+    ca = forms.CharField(
+        label="Certificate authority",
+        required=False,
+        widget=forms.Textarea({"rows": 2, "class": "mono", "placeholder": "-----BEGIN CERTIFICATE-----"}),
+        help_text="For a server whose certificate comes from your own authority. Paste that authority's certificate.",
+    )
 
     def __init__(self, data: Any = None, *, record: SavedEndpoint, **kwargs: Any) -> None:
         super().__init__(data, **kwargs)
@@ -60,6 +74,9 @@ class EndpointForm(SpecForm[E]):
         if self.saved_secrets:
             forget.choices = [(key, f"Remove the {describe_secret(key)}") for key in self.saved_secrets]  # type: ignore[attr-defined]
             self.fields["forget"] = forget
+        if "url" not in self.spec_class.model_fields:
+            del self.fields["proxy"], self.fields["ca"], self.fields["requests_per_minute"]
+        self.options = (*self.options, "requests_per_minute", "proxy", "ca")
         last = ["forget", "timeout", "concurrency"]
         self.order_fields([name for name in self.fields if name not in last] + last)
 

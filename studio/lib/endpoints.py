@@ -2,18 +2,23 @@
 
 import base64
 import re
+import ssl
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit, urlunsplit
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
-from studio.lib.spec import AS_TEXT, Concurrency, Name, Seconds, Spec
+from studio.lib.http import Route
+from studio.lib.spec import AS_TEXT, AS_VALUE, Concurrency, Name, Seconds, Spec, Text
 
-# Credentials by where they go: "header:Authorization", "query:token" or "api_key".
+# Credentials by where they go: "header:Authorization", "query:token", "value:NAME" (placed by hand) or "api_key".
 Secrets = dict[str, str]
+PROXY_SECRET = "proxy:proxy password"
 
-_CREDENTIAL_NAME = re.compile(r"auth|token|secret|passw|pwd|cookie|credential|signature|jwt|key$|^(sig|code|pass)$")
+_CREDENTIAL_NAME = re.compile(
+    r"auth(?!or(?!i[sz]))|token(?!s|iz)|secret|passw|pwd|cookie|credential|signature|jwt|key$|^(sig|code|pass)$"
+)
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 
 
@@ -50,6 +55,16 @@ def header_value(value: str) -> str:
     return value
 
 
+def _certificates(pem: str) -> str:
+    if "PRIVATE KEY" in pem:
+        raise ValueError("This holds a private key. Give only the certificate.")
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=pem)
+    except (ssl.SSLError, TypeError, ValueError):
+        raise ValueError("It must be a certificate in PEM form, from -----BEGIN CERTIFICATE----- on.") from None
+    return pem
+
+
 Url = Annotated[str, AS_TEXT, AfterValidator(_web_address)]
 HeaderName = Annotated[str, AS_TEXT, AfterValidator(header_name)]
 HeaderValue = Annotated[str, AS_TEXT, AfterValidator(header_value)]
@@ -60,6 +75,10 @@ def origin(url: str) -> tuple[str, str | None, int]:
     return parts.scheme, parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
 
 
+def basic_authorization(user_and_password: str) -> str:
+    return "Basic " + base64.b64encode(user_and_password.encode()).decode()
+
+
 def split_credentials(url: str) -> tuple[str, Secrets]:
     """The URL without its user name, password and token-like parameters, and those as secrets."""
     parts = urlsplit(url)
@@ -67,11 +86,11 @@ def split_credentials(url: str) -> tuple[str, Secrets]:
     user_info, _, host = parts.netloc.rpartition("@")
     if user_info:
         pair = f"{unquote(parts.username or '')}:{unquote(parts.password or '')}"
-        secrets["header:Authorization"] = "Basic " + base64.b64encode(pair.encode()).decode()
+        secrets["header:Authorization"] = basic_authorization(pair)
     public = []
     for parameter in parts.query.split("&"):
         [(name, value)] = parse_qsl(parameter) or [("", "")]
-        if names_a_credential(name):
+        if names_a_credential(name) and "{{" not in parameter:
             secrets[f"query:{name}"] = value
         else:
             public.append(parameter)
@@ -84,6 +103,11 @@ def _placed(secrets: Secrets, place: str) -> dict[str, str]:
 
 def secret_headers(secrets: Secrets) -> dict[str, str]:
     return _placed(secrets, "header")
+
+
+def merge_headers(first: Mapping[str, str], second: Mapping[str, str]) -> dict[str, str]:
+    replaced = {name.lower() for name in second}
+    return {name: value for name, value in first.items() if name.lower() not in replaced} | dict(second)
 
 
 def secret_query(secrets: Secrets) -> dict[str, str]:
@@ -115,6 +139,11 @@ class Endpoint(Spec):
     kind: Name
     concurrency: Concurrency = 4
     timeout: Seconds = 30
+    requests_per_minute: Annotated[int | None, Field(ge=1, le=1_000_000, strict=True), AS_VALUE] = None
+    proxy: Url | None = None
+    # The variable that holds the proxy's "user:password".
+    proxy_auth_env: Name | None = None
+    ca: Annotated[Text, AfterValidator(_certificates)] | None = None
 
     def as_data(self) -> dict[str, Any]:
         return {"name": self.name, "kind": self.key} | super().as_data()
@@ -126,20 +155,35 @@ class Endpoint(Spec):
     @property
     def destinations(self) -> list[Any]:
         """Where its secrets go. They are cleared when this changes."""
-        return [origin(self.address)] if self.address else []
+        return [origin(url) for url in (self.address, self.proxy) if url]
+
+    def route(self, secrets: Secrets) -> Route:
+        return Route(self.proxy, secrets.get(PROXY_SECRET), self.ca)
 
     def without_secrets(self) -> tuple[Self, Secrets]:
         url, secrets = split_credentials(self.address)
-        return (self.model_copy(update={"url": url}) if secrets else self), secrets
+        public = {"url": url} if secrets else {}
+        proxy, for_proxy = split_credentials(self.proxy or "")
+        if authorization := for_proxy.get("header:Authorization"):
+            public["proxy"], secrets[PROXY_SECRET] = proxy, authorization
+        return (self.model_copy(update=public) if public else self), secrets
 
     @property
     def names_secrets(self) -> bool:
         try:
-            self.secrets_from({})
+            self.named_secrets({})
         except MissingSecretError:
             return True
         return False
 
-    def secrets_from(self, environment: Mapping[str, str]) -> Secrets:
+    def named_secrets(self, environment: Mapping[str, str]) -> Secrets:
         """The secrets that a suite file names. Only a file run on the command line may call this."""
+        secrets = self.secrets_from(environment)
+        if self.proxy_auth_env:
+            pair = read_variable(environment, self.proxy_auth_env, f"The proxy of {self.name}")
+            secrets[PROXY_SECRET] = basic_authorization(pair)
+        return secrets
+
+    def secrets_from(self, environment: Mapping[str, str]) -> Secrets:
+        """Those of them that are this kind's own."""
         return {}

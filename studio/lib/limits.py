@@ -1,6 +1,8 @@
-"""Limits on requests in flight, shared by every run in this process."""
+"""Limits on requests in flight and requests per minute, shared by every run in this process."""
 
 import asyncio
+import math
+import time
 from collections import defaultdict, deque
 
 
@@ -9,14 +11,36 @@ class _Limit:
         self.size = 1
         self.in_flight = 0
         self.waiting: dict[bool, deque[asyncio.Future[None]]] = {True: deque(), False: deque()}
+        # Requests are spaced evenly, which keeps within a rate however the server counts its minute.
+        self.spacing = 0.0
+        self._last_start = -math.inf
+        self._alarm: asyncio.TimerHandle | None = None
+
+    @property
+    def _pause(self) -> float:
+        return self._last_start + self.spacing - time.monotonic()
+
+    def take(self) -> bool:
+        if self.in_flight >= self.size or self._pause > 0:
+            return False
+        self.in_flight += 1
+        self._last_start = time.monotonic()
+        return True
 
     def admit(self) -> None:
+        if self._alarm:
+            self._alarm.cancel()
+            self._alarm = None
         for queue in self.waiting.values():
-            while queue and self.in_flight < self.size:
-                waiter = queue.popleft()
-                if not waiter.done():
-                    self.in_flight += 1
-                    waiter.set_result(None)
+            while queue:
+                if queue[0].done():
+                    queue.popleft()
+                elif self.take():
+                    queue.popleft().set_result(None)
+                else:
+                    if self.in_flight < self.size:
+                        self._alarm = queue[0].get_loop().call_later(self._pause, self.admit)
+                    return
 
     def release(self) -> None:
         self.in_flight -= 1
@@ -32,11 +56,11 @@ class Gate:
 
     async def __aenter__(self) -> None:
         limit = self._limit
-        if limit.in_flight < limit.size:
-            limit.in_flight += 1
+        if not any(limit.waiting.values()) and limit.take():
             return
         waiter = asyncio.get_running_loop().create_future()
         limit.waiting[self._urgent].append(waiter)
+        limit.admit()
         try:
             await waiter
         except asyncio.CancelledError:
@@ -52,9 +76,9 @@ class Limiter:
     def __init__(self) -> None:
         self._limits: defaultdict[str, _Limit] = defaultdict(_Limit)
 
-    def gate(self, key: str, size: int, *, urgent: bool = False) -> Gate:
-        """The newest `size` given for a key holds for all its gates."""
+    def gate(self, key: str, size: int, *, per_minute: int | None = None, urgent: bool = False) -> Gate:
+        """The newest `size` and rate given for a key hold for all its gates."""
         limit = self._limits[key]
-        limit.size = size
+        limit.size, limit.spacing = size, 60 / per_minute if per_minute else 0.0
         limit.admit()
         return Gate(limit, urgent)

@@ -40,6 +40,7 @@ class Masker:
     def __init__(self, secrets: Iterable[str] = ()) -> None:
         self._spellings: set[str] = set()
         self._pattern: re.Pattern[str] | None = None
+        self._issued: dict[str, set[str]] = {}
         self.add(*secrets)
 
     def add(self, *secrets: str) -> None:
@@ -53,8 +54,19 @@ class Masker:
                 )
             )
 
+    def add_issued(self, secret: str) -> None:
+        """A cookie or token that a server handed out. A run meets thousands, too many for one pattern."""
+        for spelling in _spellings(secret):
+            if len(spelling) >= _SHORT:
+                self._issued.setdefault(spelling[:_SHORT], set()).add(spelling)
+
     def text(self, text: str) -> str:
         """The text with secrets masked, and fit for either database."""
+        if self._issued:
+            starts = (text[at : at + _SHORT] for at in range(len(text) - _SHORT + 1))
+            likely = {spelling for start in self._issued.keys() & starts for spelling in self._issued[start]}
+            for spelling in sorted(likely, key=len, reverse=True):
+                text = text.replace(spelling, MASK)
         return storable(self._pattern.sub(MASK, text) if self._pattern else text)
 
     def value(self, value: Any) -> Any:

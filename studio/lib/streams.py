@@ -1,6 +1,7 @@
 """Splits streamed answers into their pieces: server-sent events and newline-delimited JSON."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,8 @@ from studio.lib.text import parse_json
 
 # Not str.splitlines, which also splits at U+2028 and others that JSON allows inside a text.
 _LINE_END = re.compile(r"\r\n|\r|\n")
+_LINE_BYTES = re.compile(rb"\r\n|\r(?!\n)|\n")
+_BLANK_LINE_BYTES = re.compile(b"(?:%s){2}" % _LINE_BYTES.pattern)
 
 
 @dataclass(frozen=True)
@@ -50,3 +53,32 @@ def json_lines(text: str) -> list[Any]:
                     raise ValueError("the stream was cut short, in the middle of a line") from None
                 raise ValueError(f"line {number} of the stream is not JSON") from None
     return values
+
+
+@dataclass(frozen=True)
+class StreamEnd:
+    """Recognises a stream's last piece, for servers that keep the connection open after it."""
+
+    boundary: re.Pattern[bytes]
+    split: Callable[[str], list[Any]]
+    is_last: Callable[[Any], bool]
+
+    def scan(self, content: bytes | bytearray, start: int) -> tuple[int, bool]:
+        """Where the whole pieces after `start` stop, and whether that is the end."""
+        for boundary in self.boundary.finditer(content, start):
+            try:
+                pieces = self.split(content[start : boundary.end()].decode())
+            except ValueError:
+                pieces = []  # whoever reads the whole answer reports it
+            start = boundary.end()
+            if any(map(self.is_last, pieces)):
+                return start, True
+        return start, False
+
+
+def last_event(is_last: Callable[[SseEvent], bool]) -> StreamEnd:
+    return StreamEnd(_BLANK_LINE_BYTES, sse_events, is_last)
+
+
+def last_line(is_last: Callable[[Any], bool]) -> StreamEnd:
+    return StreamEnd(_LINE_BYTES, json_lines, is_last)

@@ -87,7 +87,7 @@ class Command(StudioCommand):
         plan = file_plan(file.document, (condition for test in tests for condition in test.conditions), os.environ)
         self._redirect(plan, options["bot_url"])
         if plan.bot:
-            plan.credentials.bot |= plan.bot.secrets_from(os.environ)
+            plan.credentials.bot |= plan.bot.named_secrets(os.environ)
         run.suite_name, run.file = file.document.suite, storable(Path(file.name).name)
         return plan, [(None, test) for test in tests]
 
