@@ -36,6 +36,8 @@ class ConditionForm(SpecForm[C]):
     # Fields that stand under the form's first line, and a template to show after them.
     blocks: tuple[str, ...] = ()
     extra_template = ""
+    # Fields that this template draws.
+    drawn: tuple[str, ...] = ()
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, use_required_attribute=False, **kwargs)
@@ -50,7 +52,7 @@ class ConditionForm(SpecForm[C]):
 
     @property
     def line_fields(self) -> list[forms.BoundField]:
-        return [field for field in self.main_fields if field.name not in self.blocks]
+        return [field for field in self.main_fields if field.name not in (*self.blocks, *self.drawn)]
 
     @property
     def block_fields(self) -> list[forms.BoundField]:

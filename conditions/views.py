@@ -52,7 +52,7 @@ def posted_form(request: Request, turn: Turn) -> ConditionForm[ConditionSpec]:
     return _form(request, turn, request.POST)
 
 
-def _show(request: Request, turn: Turn, form: ConditionForm[Any], status: int = 200, **more: Any) -> HttpResponse:
+def show_form(request: Request, turn: Turn, form: ConditionForm[Any], status: int = 200, **more: Any) -> HttpResponse:
     condition, bot = _edited(request, turn), chosen_bot(request, turn.case.suite)
     context = {
         "turn": turn,
@@ -71,26 +71,22 @@ def condition_form(request: Request, pk: int) -> HttpResponse:
     """Opens a form, or shows it again for another kind or agent with what was typed carried over."""
     turn = live_turn(pk, even_deleted=True)
     typed = parameters(request)
-    carried = {name: typed[name] for name in ("text", *KINDS) if name in typed}
+    carried = {name: typed[name] for name in ("text", "use_text", *KINDS) if name in typed}
     if "negate" in typed:
         carried["negate"] = typed["negate"] in ("True", "on")  # type: ignore[assignment]
-    return _show(request, turn, _form(request, turn, initial=carried))
+    return show_form(request, turn, _form(request, turn, initial=carried))
 
 
-@allow(post=Role.AUTHOR)
-def save_condition(request: Request, pk: int) -> HttpResponse:
-    turn = live_turn(pk, even_deleted=True)
-    form = posted_form(request, turn)
-    if not form.is_valid():
-        return _show(request, turn, form, INVALID)
+def store_condition(request: Request, turn: Turn, form: ConditionForm[ConditionSpec]) -> HttpResponse | None:
+    """Saves a valid form, or answers with the reason why not."""
     with transaction.atomic():
-        turn = Turn.everything.select_for_update().get(pk=pk)
+        turn = Turn.everything.select_for_update().get(pk=turn.pk)
         condition = _edited(request, turn)
         is_deleted = bool(turn.deleted_at or (condition and condition.deleted_at))
         is_changed = bool(condition and condition.revision != word(request, "revision"))
         if is_changed or (is_deleted and not word(request, "restore")):
             revision = condition.revision if condition else ""
-            return _show(request, turn, form, CONFLICT, conflict=True, is_deleted=is_deleted, revision=revision)
+            return show_form(request, turn, form, CONFLICT, conflict=True, is_deleted=is_deleted, revision=revision)
         if condition is None and turn.conditions.count() >= MOST_CONDITIONS:
             return refusal(request, TOO_MANY)
         condition = condition or Condition(turn=turn, position=next_position(turn.conditions))
@@ -98,7 +94,16 @@ def save_condition(request: Request, pk: int) -> HttpResponse:
         condition.deleted_at = None
         condition.save()
         turn.restore()
-    return editor_fragment(request, turn.case, select=turn)
+    return None
+
+
+@allow(post=Role.AUTHOR)
+def save_condition(request: Request, pk: int) -> HttpResponse:
+    turn = live_turn(pk, even_deleted=True)
+    form = posted_form(request, turn)
+    if not form.is_valid():
+        return show_form(request, turn, form, INVALID)
+    return store_condition(request, turn, form) or editor_fragment(request, turn.case, select=turn)
 
 
 @allow(post=Role.AUTHOR)

@@ -1,6 +1,7 @@
 import "./editor/saving.js";
 import "./editor/sorting.js";
 import "./editor/quoting.js";
+import "./editor/overrides.js";
 import { on, onRequest, succeeded } from "./events.js";
 import { refresh } from "./editor/actions.js";
 
