@@ -36,6 +36,7 @@ class Agent(models.Model):
     kind = models.CharField(max_length=20)
     name = models.CharField(max_length=200)
     current = models.ForeignKey("AgentVersion", models.SET_NULL, null=True, related_name="+")
+    # The editor's fields as "typed", who typed them ("by"), and the version that they began from ("base").
     draft = JsonText(null=True)
     is_archived = models.BooleanField(default=False)
 
@@ -51,6 +52,17 @@ class Agent(models.Model):
         """The published version."""
         assert self.current is not None
         return self.current.spec_named(self.kind, self.name)
+
+    @property
+    def spec_class(self) -> type[AgentSpec]:
+        return AGENT_KINDS[self.kind]
+
+    @property
+    def number(self) -> int:
+        return self.current.number if self.current else 0
+
+    def is_taken(self, name: str) -> bool:
+        return Agent.objects.filter(kind=self.kind, name=name).exclude(pk=self.pk).exists()
 
     @transaction.atomic
     def publish(self, spec: AgentSpec, author: User | None, note: str = "") -> "AgentVersion":

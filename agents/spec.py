@@ -26,18 +26,26 @@ def with_line(error: SandboxError) -> str:
     return f"Line {error.line}: {error}" if error.line else str(error)
 
 
+class TextError(FieldError):
+    """A fault in an agent's prose or code."""
+
+    def __init__(self, field: str, cause: SandboxError | str) -> None:
+        super().__init__(field, cause if isinstance(cause, str) else with_line(cause))
+        self.line = None if isinstance(cause, str) else cause.line
+
+
 async def variables_in(instructions: str, sandbox: Sandbox) -> list[str]:
     try:
         return await sandbox.template_variables(instructions)
     except SandboxError as error:
-        raise FieldError("instructions", with_line(error)) from None
+        raise TextError("instructions", error) from None
 
 
 async def refuse_unknown_variables(instructions: str, variables: dict[str, Any], sandbox: Sandbox) -> None:
     for name in await variables_in(instructions, sandbox):
         if name not in variables:
             known = f"The variables are: {', '.join(variables)}." if variables else "There are no variables."
-            raise FieldError("instructions", f"{{{{ {name} }}}} is not a variable. {known}")
+            raise TextError("instructions", f"{{{{ {name} }}}} is not a variable. {known}")
 
 
 class AgentSpec(Spec):
@@ -58,7 +66,7 @@ class AgentSpec(Spec):
         return True
 
     async def verify(self, sandbox: Sandbox) -> None:
-        """Raises FieldError for a fault that must keep it from being saved."""
+        """Raises TextError for a fault that must keep it from being saved."""
         raise NotImplementedError
 
 
@@ -79,7 +87,7 @@ class ScriptSpec(AgentSpec):
     label = "Custom Script"
     text_field = "code"
 
-    needs: list[Annotated[Part, AS_TEXT]] = []
+    needs: Annotated[list[Annotated[Part, AS_TEXT]], AfterValidator(lambda parts: sorted(set(parts)))] = []
     code: Annotated[FilledText, Field(max_length=100_000)]
 
     @property
@@ -90,7 +98,7 @@ class ScriptSpec(AgentSpec):
         try:
             await sandbox.check_script(self.code)
         except SandboxError as error:
-            raise FieldError("code", with_line(error)) from None
+            raise TextError("code", error) from None
 
 
 AGENT_KINDS: dict[str, type[AgentSpec]] = {kind.key: kind for kind in (JudgeSpec, ScriptSpec)}

@@ -5,9 +5,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from agents import shared
-from agents.judging import Judgement, judge, read_json
+from agents.judging import Judgement, judge, masked, read_json
 from agents.providers import Model, ModelError, Question
-from agents.sandbox import AllowedHosts, Sandbox, SandboxError, ScriptContext, ScriptServices, ServiceError
+from agents.sandbox import (
+    AllowedHosts,
+    HttpAnswer,
+    HttpRequest,
+    Sandbox,
+    SandboxError,
+    ScriptContext,
+    ScriptServices,
+    ScriptsOffError,
+    ServiceError,
+)
 from agents.spec import AgentName, AgentSpec, JudgeSpec, ScriptSpec, with_line
 from studio.lib.conversation import PARTS, Exchange
 from studio.lib.http import Http
@@ -28,6 +38,8 @@ class ScriptOutcome:
     line: int | None = None
     tokens: int = 0
     fatal: bool = False
+    # The name of the page where the cause of an error is put right.
+    fix: str = ""
 
 
 @dataclass
@@ -76,9 +88,11 @@ class Toolkit:
                 question = Question(system, prompt, model=spec.model, temperature=spec.temperature)
                 answer = await self.model(spec.provider).ask(question)
             except NoProviderError as error:
+                outcome.fix = "providers"
                 raise ServiceError(str(error)) from None
             except ModelError as error:
                 outcome.fatal |= error.fatal
+                outcome.fix = "providers" if outcome.fatal else ""
                 outcome.tokens += error.tokens
                 raise ServiceError(str(error)) from None
             outcome.tokens += answer.input_tokens + answer.output_tokens
@@ -87,15 +101,26 @@ class Toolkit:
             except ValueError as error:
                 raise ServiceError(f"The model's answer could not be read as JSON: {error}") from None
 
+        async def fetch(request: HttpRequest) -> HttpAnswer:
+            try:
+                return await self.hosts.fetch(request)
+            except ServiceError:
+                outcome.fix = "script-access"
+                raise
+
+        # Masking only the output would miss a secret that the script had cut up or encoded.
+        shown = [masked(exchange, self.masker) for exchange in conversation]
         try:
             result = await self.sandbox.run_script(
                 spec.code,
-                ScriptContext(list(conversation), dict(seeded_slots), spec.variables),
-                services=ScriptServices(complete if spec.provider else None, self.hosts.fetch),
+                ScriptContext(shown, self.masker.value(dict(seeded_slots)), spec.variables),
+                services=ScriptServices(complete if spec.provider else None, fetch),
                 allow_weak_isolation=self.allow_weak_isolation,
             )
         except SandboxError as error:
             outcome.message, outcome.printed, outcome.line = with_line(error), error.printed, error.line
+            if isinstance(error, ScriptsOffError):
+                outcome.fix = "script-access"
         else:
             outcome.passed, outcome.message, outcome.printed = result.passed, result.message, result.printed
         return outcome

@@ -88,6 +88,12 @@ class VariablesWidget(forms.Widget):
         ]
 
 
+def as_posted(rows: list[Row]) -> dict[str, list[str]]:
+    """The fields from which the widget reads these rows."""
+    names, types, texts = map(list, zip(*rows, strict=True)) if rows else ([], [], [])
+    return {"variables-name": names, "variables-type": types, "variables-value": texts, "variables-flag": texts}
+
+
 def read_rows(rows: Iterable[Row]) -> dict[str, Any]:
     rows = list(rows)
     RowsField(noun="variable").clean([(row.name, row.text) for row in rows])

@@ -5,9 +5,10 @@ from typing import Any
 
 from agents.sandbox import Sandbox
 from agents.spec import AGENT_KINDS, AgentName, AgentSpec, Variables
-from conditions.spec import ConditionSpec, Phrase
+from conditions.spec import ConditionSpec, Phrase, Scene
 from conditions.values import spelt
-from conditions.verdicts import CannotTellError
+from conditions.verdicts import Verdict
+from studio.lib.conversation import Outcome
 from studio.lib.spec import FieldError
 from studio.lib.text import shorten
 
@@ -26,25 +27,37 @@ class AgentCondition(ConditionSpec):
     def overrides(self) -> list[Phrase]:
         return [Phrase(f"{name}: {shorten(spelt(value), 60)}", "note") for name, value in self.variables.items()]
 
+    @property
+    def own_text(self) -> str | None:
+        """What it puts in the place of its agent's text."""
+        return None
+
     async def own_variables(self, sandbox: Sandbox) -> Collection[str]:
         """Variables that it may set although its agent does not declare them."""
         return ()
 
+    async def variables_needed(self, sandbox: Sandbox) -> set[str]:
+        """Those that its agent must declare: what it only overrides, and what its own text uses but it does not set."""
+        return set(self.variables) ^ set(await self.own_variables(sandbox))
+
     def applied_to(self, agents: Mapping[AgentName, AgentSpec], **overrides: Any) -> Any:
         """Its agent, as this one condition sees it."""
-        if self.agent not in agents:
-            raise CannotTellError(self._unknown())
         agent = agents[self.agent]
         return agent.model_copy(update={"variables": agent.variables | self.variables, **overrides})
 
     async def verify(self, sandbox: Sandbox, agents: Mapping[AgentName, AgentSpec], *, saving: bool) -> None:
         if self.agent not in agents:
-            raise FieldError(self.key, self._unknown())
-        declared, own = agents[self.agent].variables, await self.own_variables(sandbox)
+            raise FieldError(self.key, f"There is no {AGENT_KINDS[self.key].label} called “{self.agent[1]}”.")
+        declared = agents[self.agent].variables
         for name in self.variables:
-            if name not in declared and name not in own:
+            if name not in declared and name not in await self.own_variables(sandbox):
                 has = f"Its variables are: {', '.join(declared)}." if declared else "It has none."
                 raise FieldError("variables", f"{self.agent[1]} has no variable “{name}”. {has}")
 
-    def _unknown(self) -> str:
-        return f"There is no {AGENT_KINDS[self.key].label} called “{self.agent[1]}”."
+    async def evaluate(self, scene: Scene) -> Verdict:
+        # A test may come back from deletion with an override that its agent has lost, and that must not go unnoticed.
+        try:
+            await self.verify(scene.toolkit.sandbox, scene.toolkit.agents, saving=False)
+        except FieldError as error:
+            return Verdict(Outcome.ERROR, str(error))
+        return await super().evaluate(scene)

@@ -28,6 +28,8 @@ class Verdict:
     model: str = ""
     tokens: int = 0
     printed: str = ""
+    # The line at which a script broke.
+    line: int | None = None
     # The name of the page where the cause of an error is put right.
     fix: str = ""
     # What a model was asked and what it answered.
@@ -38,7 +40,7 @@ class Verdict:
     final: bool = False
 
     def as_data(self, masker: Masker) -> dict[str, Any]:
-        kept = ("message", "comparisons", "quote", "model", "tokens", "printed", "fix")
+        kept = ("message", "comparisons", "quote", "model", "tokens", "printed", "line", "fix")
         data = {key: masker.value(value) for key in kept if (value := getattr(self, key))}
         return {"outcome": self.outcome, **data, **({"has_evidence": True} if self.evidence else {})}
 

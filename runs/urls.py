@@ -1,6 +1,6 @@
 from django.urls import path
 
-from runs.errands import asking
+from runs.errands import agent_views, asking
 from runs.errands import views as errands
 from runs.pages import actions, editor, evidence, listing, run
 
@@ -22,6 +22,9 @@ urlpatterns = [
     path("turns/<int:pk>/send/", editor.send_turn, name="send-turn"),
     path("turns/<int:pk>/preview/", editor.preview_condition, name="preview-condition"),
     path("errands/<int:pk>/", asking.errand, name="errand"),
+    path("agents/<slug:kind>/<int:pk>/turns/", agent_views.stored_turns, name="stored-turns"),
+    path("agents/<slug:kind>/<int:pk>/try/", agent_views.try_agent, name="try-agent"),
+    path("agents/judge/<int:pk>/specific/", agent_views.make_specific, name="make-specific"),
     path("bots/new/try/", errands.try_bot, name="try-new-bot"),
     path("bots/<int:pk>/try/", errands.try_bot, name="try-bot"),
     path("models/new/try/", errands.try_provider, name="try-new-provider"),

@@ -40,7 +40,7 @@ async def judge(
 ) -> Judgement:
     """Judges the last exchange, in the light of all earlier ones or the last `history` of them."""
     left_out = 0 if history is None else max(0, len(conversation) - 1 - history)
-    shown = [_masked(exchange, masker) for exchange in conversation[left_out:]]
+    shown = [masked(exchange, masker) for exchange in conversation[left_out:]]
     prompt = build_prompt(masker.text(instructions), shown, left_out)
     # The model masks what it sends once more, and the record must be exactly that.
     judgement = Judgement(
@@ -66,6 +66,6 @@ async def judge(
     return judgement
 
 
-def _masked(exchange: Exchange, masker: Masker) -> Exchange:
+def masked(exchange: Exchange, masker: Masker) -> Exchange:
     parts = {name: part and masker.value(part) for name, part in vars(exchange.reply).items()}
     return Exchange(masker.text(exchange.user), Reply(**parts))

@@ -13,6 +13,7 @@ from agents.sandbox.values import (
     ScriptLimits,
     ScriptResult,
     ScriptServices,
+    ScriptsOffError,
     ServiceError,
 )
 
@@ -30,6 +31,7 @@ __all__ = [
     "ScriptLimits",
     "ScriptResult",
     "ScriptServices",
+    "ScriptsOffError",
     "ServiceError",
     "normalise_host",
 ]

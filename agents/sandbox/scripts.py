@@ -11,7 +11,15 @@ from typing import Any
 from agents.sandbox.context import script_data
 from agents.sandbox.dialogue import Dialogue
 from agents.sandbox.forks import Forks
-from agents.sandbox.values import Isolation, SandboxError, ScriptContext, ScriptLimits, ScriptResult, ScriptServices
+from agents.sandbox.values import (
+    Isolation,
+    SandboxError,
+    ScriptContext,
+    ScriptLimits,
+    ScriptResult,
+    ScriptServices,
+    ScriptsOffError,
+)
 
 # About one for each core, so that scripts do not spend their time limits waiting for each other.
 COMPUTING_AT_ONCE = min(8, max(2, os.cpu_count() or 1))
@@ -76,7 +84,7 @@ class Scripts:
         self, code: str, context: ScriptContext, services: ScriptServices, limits: ScriptLimits, allow_weak: bool
     ) -> ScriptResult:
         if not allow_weak and not (await self.isolation()).strong:
-            raise SandboxError(
+            raise ScriptsOffError(
                 "Scripts are off, because this system cannot wall them off fully; an admin must switch them on."
             )
         has_model = services.complete is not None

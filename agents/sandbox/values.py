@@ -20,6 +20,10 @@ class HelperError(SandboxError):
     """The sandbox itself broke, so the same input may work next time."""
 
 
+class ScriptsOffError(SandboxError):
+    """No script runs on this system until an admin agrees."""
+
+
 class ServiceError(Exception):
     """An `llm_api` or `http` call broke. It ends the script, which cannot catch it."""
 

@@ -3,6 +3,7 @@ from typing import Any
 
 from runs.engine.plan import Credentials, Plan
 from runs.engine.stage import open_stage
+from runs.errands.agents import make_specific, try_agent
 from runs.errands.connections import try_bot, try_provider
 from runs.errands.talking import talk
 from runs.models import DONE, RUNNING, WAITING, Errand
@@ -15,6 +16,8 @@ ERRANDS: dict[str, Callable[..., Awaitable[dict[str, Any]]]] = {
     "try_bot": try_bot,
     "try_provider": try_provider,
     "talk": talk,
+    "try_agent": try_agent,
+    "make_specific": make_specific,
 }
 
 

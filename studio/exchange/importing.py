@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db import transaction
 
+from agents.editing.usage import losses_from
 from agents.models import Agent, Provider, published_agents
 from agents.spec import AgentSpec
 from studio.accounts.models import User
@@ -66,8 +67,12 @@ def import_files(
         providers |= {provider.name for provider in file.document.providers}
     report = ImportReport()
     with transaction.atomic():
-        for file in files:
-            _Import(file, author, report).run()
+        imports = [_Import(file, author, report) for file in files]
+        for each in imports:
+            each.run()
+        # Last, since the same files may also take the overrides out of the tests.
+        for each in imports:
+            each.keep_needed_variables()
         report.saved = not dry_run and (not report.changes or approval in (True, report.approval))
         transaction.set_rollback(not report.saved)
     return report
@@ -87,6 +92,8 @@ class _Import:
     file: SuiteFile
     author: User | None
     report: ImportReport
+    # Each agent that was changed, with its place in the file and the variables that it had.
+    changed_agents: list[tuple[Place, int, list[str]]] = field(default_factory=list)
 
     def run(self) -> None:
         document = self.file.document
@@ -137,7 +144,15 @@ class _Import:
             self.add(spec.label, spec.name)
         elif not self.differs(spec.label, spec.name, agent.spec.as_data(), spec.as_data()):
             return
+        else:
+            self.changed_agents.append((place, agent.pk, list(agent.spec.variables)))
         agent.publish(spec, self.author, note="Imported from a suite file")
+
+    def keep_needed_variables(self) -> None:
+        for place, pk, before in self.changed_agents:
+            agent = Agent.objects.get(pk=pk)
+            if losses := losses_from(agent, set(before).difference(agent.spec.variables)):
+                raise self.file.error([((*place, "variables"), str(loss)) for loss in losses])
 
     def suite(self, bot: Bot | None) -> Suite:
         document = self.file.document

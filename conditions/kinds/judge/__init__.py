@@ -26,8 +26,12 @@ class Judge(AgentCondition):
             *self.overrides(),
         ]
 
+    @property
+    def own_text(self) -> str | None:
+        return self.instructions
+
     async def own_variables(self, sandbox: Sandbox) -> Collection[str]:
-        return await variables_in(self.instructions, sandbox) if self.instructions and self.variables else ()
+        return await variables_in(self.instructions, sandbox) if self.instructions else ()
 
     async def verify(self, sandbox: Sandbox, agents: Mapping[AgentName, AgentSpec], *, saving: bool) -> None:
         await super().verify(sandbox, agents, saving=saving)

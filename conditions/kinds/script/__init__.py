@@ -35,4 +35,12 @@ class Script(AgentCondition):
         result = await scene.toolkit.run_script(script, scene.conversation, scene.seeded_slots)
         outcome = {True: Outcome.PASSED, False: Outcome.FAILED, None: Outcome.ERROR}[result.passed]
         message = result.message or f"The script returned {result.passed}."
-        return Verdict(outcome, message, printed=result.printed, tokens=result.tokens, fatal=result.fatal)
+        return Verdict(
+            outcome,
+            message,
+            printed=result.printed,
+            line=result.line,
+            tokens=result.tokens,
+            fatal=result.fatal,
+            fix=result.fix,
+        )

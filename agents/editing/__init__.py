@@ -1,0 +1,1 @@
+"""How each kind of Global Agent is edited, and the rules for drafts and publishing."""

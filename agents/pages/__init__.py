@@ -1,0 +1,1 @@
+"""The pages of Global Agents. They serve every kind alike."""

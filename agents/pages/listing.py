@@ -1,0 +1,66 @@
+"""The list of a kind, and making, archiving and deleting."""
+
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.db.models import Count
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+
+from agents.editing.drafts import begin
+from agents.editing.kinds import form_class
+from agents.editing.usage import Usage, delete_if_free, in_live_tests
+from agents.models import Agent
+from agents.pages.finding import about, editable_agent, find_agent
+from agents.starters import starters
+from studio.accounts.access import allow, demand
+from studio.accounts.models import Role
+from studio.lib.web import Request, tell, warn, word
+
+
+@allow(get=Role.VIEWER)
+def agents(request: Request, kind: str) -> HttpResponse:
+    context = about(request, kind)
+    tests = Count("conditions__turn__case", filter=in_live_tests("conditions__"), distinct=True)
+    rows = Agent.objects.filter(kind=kind).select_related("current").annotate(tests=tests)
+    context |= {"agents": rows.order_by("is_archived", "name"), "starters": starters(kind).values()}
+    return render(request, "agents/list.html", context)
+
+
+@allow(post=Role.REVIEWER)
+def new_agent(request: Request, kind: str) -> HttpResponse:
+    form = form_class(kind)
+    demand(request, form.role)
+    if name := word(request, "starter"):
+        if name not in starters(kind):
+            raise Http404
+        return redirect(begin(kind, name, form.typed_for(starters(kind)[name].spec), request.user))
+    text = {form.spec_class.text_field: [form.blank_text]} if form.blank_text else {}
+    return redirect(begin(kind, f"New {kind}", text, request.user))
+
+
+@allow(get=Role.VIEWER)
+def used_by(request: Request, kind: str, pk: int) -> HttpResponse:
+    agent = find_agent(kind, pk)
+    usage = Usage(agent)
+    page = Paginator(usage.conditions, 100).get_page(word(request, "page"))
+    return render(request, "agents/used_by.html", about(request, kind) | {"agent": agent, "usage": usage, "page": page})
+
+
+@allow(post=Role.REVIEWER)
+def archive(request: Request, kind: str, pk: int) -> HttpResponse:
+    agent = editable_agent(request, kind, pk)
+    agent.is_archived = not word(request, "undo")
+    agent.save(update_fields=["is_archived"])
+    tell(request, f"Archived {agent.name}." if agent.is_archived else f"{agent.name} is on offer again.")
+    return redirect(agent)
+
+
+@allow(post=Role.REVIEWER)
+@transaction.atomic
+def delete(request: Request, kind: str, pk: int) -> HttpResponse:
+    agent = editable_agent(request, kind, pk, lock=True)
+    if not delete_if_free(agent):
+        warn(request, f"{agent.name} is in use, so it cannot be deleted. You can archive it instead.")
+        return redirect("agent-used-by", kind, pk)
+    tell(request, f"Deleted {agent.name}.")
+    return redirect("agents", kind)

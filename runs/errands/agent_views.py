@@ -1,0 +1,53 @@
+"""The actions on a judge's or script's page that need the worker. They take the form as it stands, saved or not."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from agents.editing.kinds import form_class
+from agents.models import Provider
+from agents.pages.finding import editable_agent
+from runs.errands.asking import send_errand, show_errand
+from runs.errands.samples import SampleForm, offered_turns, user_text
+from runs.planning import studio_plan
+from studio.accounts.access import allow
+from studio.accounts.models import Role
+from studio.lib.fields import UnreadableSecretError
+from studio.lib.web import INVALID, Request, word
+
+
+def _send(request: Request, kind: str, pk: int, errand: str, **details: Any) -> HttpResponse:
+    agent = editable_agent(request, kind, pk)
+    # A name that is not settled yet is no reason not to try it.
+    form = form_class(kind)(form_class(kind).typed_in(request.POST) | {"name": [agent.name]}, agent)
+    if form.is_valid():
+        spec = form.spec
+        asked = Provider.objects.filter(**{"name": spec.provider} if spec.provider else {"is_default": True})
+        try:
+            plan = studio_plan(None, {(kind, spec.name): spec}, asked if spec.asks_model else [])
+            return show_errand(request, send_errand(request, errand, plan, **details))
+        except UnreadableSecretError as error:
+            form.add_error(None, str(error))
+    return render(request, "errands/form_faults.html", {"form": form}, status=INVALID)
+
+
+@allow(get=Role.REVIEWER)
+def stored_turns(request: Request, kind: str, pk: int) -> HttpResponse:
+    search = word(request, "search")
+    turns = [(turn, user_text(turn)) for turn in offered_turns(editable_agent(request, kind, pk), search)]
+    return render(request, "agents/try.html#turns", {"turns": turns, "search": search})
+
+
+@allow(post=Role.REVIEWER)
+def try_agent(request: Request, kind: str, pk: int) -> HttpResponse:
+    editable_agent(request, kind, pk)
+    sample = SampleForm(request.POST)
+    if not sample.is_valid():
+        return render(request, "errands/form_faults.html", {"form": sample}, status=INVALID)
+    return _send(request, kind, pk, "try_agent", **sample.details)
+
+
+@allow(post=Role.REVIEWER)
+def make_specific(request: Request, pk: int) -> HttpResponse:
+    return _send(request, "judge", pk, "make_specific")
