@@ -8,6 +8,8 @@ from django.utils import timezone
 from runs.models import UNFINISHED, Result, Run, TurnResult
 from studio.lib.conversation import Outcome
 
+STOPPED_EARLY = "The run was stopped early. "
+
 
 def lock(run_id: int) -> bool:
     """Takes the run's row for this transaction, and says whether the run is still going."""

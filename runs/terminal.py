@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from runs.ending import STOPPED_EARLY
 from runs.engine.records import Ending
 from runs.models import Run
 from runs.reports.data import test_reports, troubles
@@ -42,7 +43,8 @@ def progress_bar(total: int) -> Iterator[Callable[[Ending], None] | None]:
 def _summary_lines(run: Run) -> Iterator[str]:
     troubled = run.results.filter(status__in=[Outcome.FAILED, Outcome.ERROR]).order_by("-status", "position")
     if run.stop_reason:
-        troubled = troubled.exclude(message__endswith=run.stop_reason)
+        cause = run.stop_reason.removeprefix(STOPPED_EARLY)
+        troubled = troubled.exclude(status=Outcome.ERROR, message__endswith=cause)
     for test in test_reports(run, troubled[:MOST_LISTED]):
         yield f"{test['outcome'].upper():<6} {test['name']}"
         yield from (f"       {line}" for trouble in troubles(test) for line in trouble.split("\n"))

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 
-from runs.ending import stop_run
+from runs.ending import STOPPED_EARLY, stop_run
 from runs.engine.plan import Plan
 from runs.engine.player import Player
 from runs.engine.records import Ending, Job
@@ -39,4 +39,4 @@ async def play_run(
             await asyncio.wait([playing])
             await recorder.flush()
         if cause := playing.result():
-            await in_database(stop_run, run.pk, f"The run was stopped early. {stage.masker.text(cause)}")
+            await in_database(stop_run, run.pk, STOPPED_EARLY + stage.masker.text(cause))

@@ -12,7 +12,7 @@ from studio.exchange.document import CaseDocument, TurnDocument
 from studio.lib.spec import Spec, new_id
 from studio.suites.models import Case, Tag, Turn
 
-R = TypeVar("R", Turn, Condition)
+R = TypeVar("R", bound=Turn | Condition)
 
 
 def _settings(spec: Spec, *columns: str) -> dict[str, Any]:
