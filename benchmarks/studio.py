@@ -1,0 +1,77 @@
+"""A real `turnproof serve`, used over HTTP as a browser would use it."""
+
+import json
+import re
+import socket
+import subprocess
+import sys
+import time
+import urllib.parse
+import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.cookiejar import CookieJar
+from pathlib import Path
+from typing import Any, Self
+
+TURNPROOF = [sys.executable, str(Path(__file__).resolve().parent.parent / "manage.py")]
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+@contextmanager
+def started(command: list[str], port: int, environment: dict[str, str]) -> Iterator[subprocess.Popen[str]]:
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            while process.poll() is None:
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.05)
+            yield process
+        finally:
+            process.terminate()
+            process.communicate()
+
+
+class Studio:
+    def __init__(self, port: int) -> None:
+        self._url = f"http://127.0.0.1:{port}"
+        self._cookies = CookieJar()
+        self._opener = urllib.request.build_opener(urllib.request.HTTPCookieProcessor(self._cookies))
+        self._runs = 0
+
+    @classmethod
+    @contextmanager
+    def serving(cls, environment: dict[str, str]) -> Iterator[Self]:
+        port = free_port()
+        with started([*TURNPROOF, "serve", "--port", str(port)], port, environment) as server:
+            link = next(line for line in server.stdout or () if "/set-up/" in line)
+            path, studio = urllib.parse.urlsplit(link.strip()).path, cls(port)
+            studio.open(path)
+            studio.open(path, name="Benchmark", email="benchmark@example.com", password="only for timing")
+            # The worker's start is no part of any figure.
+            time.sleep(3)
+            yield studio
+
+    def open(self, path: str, **form: str) -> str:
+        token = next((cookie.value or "" for cookie in self._cookies if cookie.name == "turnproof_csrf"), "")
+        body = urllib.parse.urlencode(form).encode() if form else None
+        with self._opener.open(urllib.request.Request(self._url + path, body, {"X-CSRFToken": token})) as response:
+            return str(response.read().decode())
+
+    def time_run(self) -> float:
+        """From pressing "Run suite" on the first suite until the page, polling as it does, shows the end."""
+        began = time.perf_counter()
+        page = self.open("/suites/1/run/", scope="suite")
+        while poll := re.search(r'id="poll" hx-get="([^"]+)" hx-trigger="every (\d+)ms"', page):
+            time.sleep(int(poll[2]) / 1000)
+            page = self.open(poll[1].replace("&amp;", "&")) or page
+        return time.perf_counter() - began
+
+    def next_report(self) -> Any:
+        self._runs += 1
+        return json.loads(self.open(f"/runs/{self._runs}/download/json/"))
