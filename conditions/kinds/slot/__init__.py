@@ -133,6 +133,11 @@ class Slot(ConditionSpec):
             values = ", ".join(map(described, given)) or "no value"
             return holds(False, f"Slot {self.slot} was given {values} in this turn.")
         now = look_up(scene.reported("slots"), self.slot)
+        if earlier is None:
+            raise CannotTellError(
+                f"Slot {self.slot} is {described(now)}, but the bot did not report its slots in the turn before. "
+                "Whether it was given the value in this turn cannot be told."
+            )
         raise CannotTellError(
             f"The bot reports only its slots after each turn, and slot {self.slot} did not change to that value "
             f"(it is {described(now)}). Whether it was given the value during the turn cannot be told."
