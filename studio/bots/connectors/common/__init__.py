@@ -1,0 +1,1 @@
+"""What the connectors for fixed protocols share."""

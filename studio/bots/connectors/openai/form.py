@@ -1,0 +1,6 @@
+from studio.bots.connectors.common.forms import ModelBotForm
+from studio.bots.connectors.openai import OpenAIBot
+
+
+class OpenAIBotForm(ModelBotForm[OpenAIBot]):
+    spec_class = OpenAIBot

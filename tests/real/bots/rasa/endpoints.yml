@@ -1,0 +1,2 @@
+action_endpoint:
+  url: ${ACTIONS_URL}

@@ -1,0 +1,9 @@
+suite: A real model as the judge
+bot: {name: Demo, kind: demo}
+providers:
+  - {name: Local, kind: openai, url: "ADDRESS/v1", model: local, api_key_env: REAL_KEY, concurrency: 1, timeout: 300}
+tests:
+  - name: "passed: a semantic condition that holds"
+    turns: [{user: My flight to Lisbon was cancelled., conditions: [{semantic: "Does the bot say that it is sorry?"}]}]
+  - name: "failed: a semantic condition that does not hold"
+    turns: [{user: My flight to Lisbon was cancelled., conditions: [{semantic: "Does the bot give a recipe for pancakes?"}]}]
