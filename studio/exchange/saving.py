@@ -12,7 +12,7 @@ from studio.exchange.document import CaseDocument, TurnDocument
 from studio.lib.spec import Spec, new_id
 from studio.suites.models import Case, Tag, Turn
 
-R = TypeVar("R", bound=Turn | Condition)
+R = TypeVar("R", Turn, Condition)
 
 
 def _settings(spec: Spec, *columns: str) -> dict[str, Any]:
@@ -21,17 +21,20 @@ def _settings(spec: Spec, *columns: str) -> dict[str, Any]:
 
 def _rows_for(kind: type[R], documents: Sequence[Any], existing: Iterable[R]) -> tuple[list[R], list[R]]:
     """A row for each document, and the rows left over. With no id, a document takes the row in its place."""
-    by_id = {row.uid: row for row in existing}
-    in_place = [row for row in by_id.values() if row.deleted_at is None]
+    by_id: dict[str | None, R] = {saved.uid: saved for saved in existing}
+    in_place: list[R] = [kept for kept in by_id.values() if kept.deleted_at is None]
     claimed = {document.id for document in documents}
     rows: list[R] = []
     for position, document in enumerate(documents):
         uid = document.id
         if uid is None and position < len(in_place) and in_place[position].uid not in claimed:
             uid = in_place[position].uid
-        rows.append(by_id.pop(uid) if uid in by_id else kind(uid=uid or new_id()))
+        if uid in by_id:
+            rows.append(by_id.pop(uid))
+        else:
+            rows.append(kind(uid=uid or new_id()))
         rows[-1].position, rows[-1].deleted_at = position, None
-    return rows, [row for row in by_id.values() if row.deleted_at is None]
+    return rows, [left for left in in_place if left.uid in by_id]
 
 
 def _save(kind: type[R], rows: list[R], left_over: list[R]) -> None:
