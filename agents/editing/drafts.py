@@ -83,5 +83,5 @@ def _in_words(form: AgentForm[Any], name: str) -> str:
 def differences(agent: Agent, before: Typed, after: Typed) -> list[Difference]:
     old, new = Draft(agent).form(before), Draft(agent).form(after)
     names = dict.fromkeys(["name", new.text.name, *new.fields])
-    found = (Difference(str(new[n].label), _in_words(old, n) if before else "", _in_words(new, n)) for n in names)
+    found = (Difference(str(new[name].label), _in_words(old, name), _in_words(new, name)) for name in names)
     return [difference for difference in found if difference.before != difference.after]

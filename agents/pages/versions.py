@@ -13,6 +13,7 @@ from agents.editing.kinds import form_class
 from agents.editing.usage import Usage, losses_from
 from agents.models import Agent, AgentVersion
 from agents.pages.finding import about, editable_agent, find_agent
+from agents.spec import AgentSpec
 from studio.accounts.access import allow
 from studio.accounts.models import Role
 from studio.lib.text import count
@@ -32,8 +33,9 @@ def _offer(request: Request, draft: Draft, typed: Typed, note: str, **more: Any)
     is_ready, status = bool(form.is_valid() and changes and not losses), 200
     if request.method == "POST":
         note = word(request, "note")[:500]
-        status = CONFLICT if word(request, "revision") != draft.revision else INVALID
-        if is_ready and status != CONFLICT and _publish(request, draft, form.spec, typed, note):
+        is_as_shown = word(request, "revision") == draft.revision
+        status = INVALID if is_as_shown and not is_ready else CONFLICT
+        if is_as_shown and is_ready and _publish(request, draft, form.spec, typed, note):
             tell(request, f"Published {form.spec.name}. It is used by {count(usage.tests, 'test')}.")
             return go(request, agent)
     context = about(request, agent.kind) | {"agent": agent, "draft": draft, "form": form, "usage": usage, "note": note}
@@ -42,7 +44,7 @@ def _offer(request: Request, draft: Draft, typed: Typed, note: str, **more: Any)
 
 
 @transaction.atomic
-def _publish(request: Request, seen: Draft, spec: Any, typed: Typed, note: str) -> bool:
+def _publish(request: Request, seen: Draft, spec: AgentSpec, typed: Typed, note: str) -> bool:
     """The checks ask the sandbox, so they come before the lock; this makes sure that they still hold."""
     agent = editable_agent(request, seen.agent.kind, seen.agent.pk, lock=True)
     draft = Draft(agent)
