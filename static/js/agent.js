@@ -4,17 +4,19 @@ import { mark, replaceText, text } from "./agent/text.js";
 import "./agent/draft.js";
 import "./agent/variables.js";
 
-const markFaults = () => mark(JSON.parse(document.querySelector("[data-marks]").dataset.marks));
+let tried;
+
+/** What the server found in the draft, and the line at which a trial of this very text broke. */
+function markFaults() {
+  const failing = text() === tried && document.querySelector("[data-failing-line]")?.dataset;
+  const ofTrial = failing ? { line: Number(failing.failingLine), message: failing.message } : {};
+  mark({ ...JSON.parse(document.querySelector("[data-marks]").dataset.marks), ...ofTrial });
+}
+
 markFaults();
 document.addEventListener("draft:checked", markFaults);
-
-onRequest("after:swap", ({ sourceElement }) => {
-  const failing = document.querySelector("[data-failing-line]:not([data-shown])");
-  if (sourceElement.id === "sample") markFaults();
-  if (!failing) return;
-  failing.dataset.shown = "";
-  mark({ line: Number(failing.dataset.failingLine), message: failing.dataset.message });
-});
+onRequest("config:request", ({ sourceElement }) => sourceElement.id === "sample" && (tried = text()));
+new MutationObserver(markFaults).observe(document.getElementById("trial"), { childList: true });
 
 on("click", "[data-use-text]", (button) => {
   const { useText, insteadOf } = button.dataset;

@@ -1,4 +1,5 @@
 import json
+import re
 from html import unescape
 
 import pytest
@@ -47,12 +48,13 @@ def test_trying_a_stored_turn_asks_what_the_run_asked_and_leaves_the_bot_alone(s
 
 def test_stored_turns_are_offered_once_each_with_the_judges_own_first_and_can_be_searched(saved, edit, run):
     saved(tests=[case("Own", turn("apple", {"judge": "Empathy"})), case("Other", turn("pear", {"contains": "pear"}))])
-    run(saved="Suite"), run(saved="Suite")
+    run(saved="Suite")
+    run(saved="Suite")
     editor = edit("Empathy")
 
     def offered(search):
         answer = editor.client.get(editor.url("stored-turns"), {"search": search})
-        return [said for _, said in answer.context["turns"]]
+        return re.findall("turn 1: “(.*)”", answer.text)
 
     assert (offered(""), offered("PEAR")) == (["apple", "pear"], ["pear"])
 

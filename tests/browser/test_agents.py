@@ -92,7 +92,7 @@ def test_a_judge_is_written_with_completion_advice_a_rewrite_and_a_trial(page, a
     expect(page.locator(".cm-template")).to_have_text("{{ tone }}")
     expect(page.get_by_text("“good” is vague")).to_be_visible()
     page.locator(".cm-lintRange").hover()
-    press(page, "Add it as a variable")
+    page.get_by_text("Add it as a variable", exact=True).click()
     page.keyboard.type("gentle")
     expect(page.locator(".cm-lintRange")).to_have_count(0)
 
