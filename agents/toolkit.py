@@ -1,11 +1,11 @@
 """What conditions can call on during a run: models, judges, scripts and the sandbox."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from agents import shared
-from agents.judging import Judgement, judge, masked, read_json
+from agents.judging import Judgement, VerdictStore, judge, masked, read_json
 from agents.providers import Model, ModelError, Question
 from agents.sandbox import (
     AllowedHosts,
@@ -37,6 +37,7 @@ class ScriptOutcome:
     printed: str = ""
     line: int | None = None
     tokens: int = 0
+    cost: float = 0.0
     fatal: bool = False
     # The name of the page where the cause of an error is put right.
     fix: str = ""
@@ -52,6 +53,12 @@ class Toolkit:
     hosts: AllowedHosts = field(default_factory=lambda: AllowedHosts({}, Http(), Masker()))
     allow_weak_isolation: bool = False
     sandbox: Sandbox = field(default_factory=shared.sandbox)
+    verdicts: VerdictStore | None = None
+    reuse: bool = False
+
+    @property
+    def asking_afresh(self) -> "Toolkit":
+        return replace(self, reuse=False)
 
     def model(self, provider: str | None) -> Model:
         name = provider or self.default_provider
@@ -62,16 +69,16 @@ class Toolkit:
 
     async def ask_judge(self, spec: JudgeSpec, conversation: Sequence[Exchange]) -> Judgement:
         """Raises NoProviderError, or SandboxError if the instructions cannot be filled in."""
-        model = self.model(spec.provider)
         instructions = await self.sandbox.render(spec.instructions, spec.variables)
+        settings = {"history": spec.history, "model_name": spec.model, "temperature": spec.temperature}
+        return await self.judge(instructions, conversation, spec.provider, **settings)
+
+    async def judge(
+        self, instructions: str, conversation: Sequence[Exchange], provider: str | None = None, **settings: Any
+    ) -> Judgement:
+        model = self.model(provider)
         return await judge(
-            model,
-            instructions,
-            conversation,
-            masker=self.masker,
-            history=spec.history,
-            model_name=spec.model,
-            temperature=spec.temperature,
+            model, instructions, conversation, masker=self.masker, store=self.verdicts, reuse=self.reuse, **settings
         )
 
     async def run_script(
@@ -81,6 +88,10 @@ class Toolkit:
         if missing := [PARTS[part] for part in spec.needs if part in conversation[-1].reply.unreported]:
             outcome.message = f"The script needs {' and '.join(missing)}, which the bot did not report."
             return outcome
+
+        def count(input_tokens: int, output_tokens: int) -> None:
+            outcome.tokens += input_tokens + output_tokens
+            outcome.cost += self.model(spec.provider).spec.cost(spec.model, input_tokens, output_tokens) or 0
 
         async def complete(prompt: str, as_json: bool) -> Any:
             system = "Answer with one JSON value and nothing else." if as_json else ""
@@ -93,9 +104,9 @@ class Toolkit:
             except ModelError as error:
                 outcome.fatal |= error.fatal
                 outcome.fix = "providers" if outcome.fatal else ""
-                outcome.tokens += error.tokens
+                count(error.input_tokens, error.output_tokens)
                 raise ServiceError(str(error)) from None
-            outcome.tokens += answer.input_tokens + answer.output_tokens
+            count(answer.input_tokens, answer.output_tokens)
             try:
                 return read_json(answer.text) if as_json else answer.text
             except ValueError as error:

@@ -12,6 +12,8 @@ from studio.bots.spec import BotSpec
 from studio.lib.conversation import PARTS, Exchange, Outcome, Part, Reply, Sight
 from studio.lib.spec import Flag, Id, Spec
 
+ALTERED = "A secret or a broken character was taken out of the stored reply, so only a new run can check this."
+
 
 class Phrase(NamedTuple):
     """A piece of a condition's sentence. `style` is "", "code", "name", "quote" or "note"."""
@@ -35,6 +37,8 @@ class Scene:
     conversation: Sequence[Exchange]
     seeded_slots: Mapping[str, Any]
     toolkit: Toolkit
+    # The reply is a stored copy from which a secret or a broken character was taken out.
+    is_altered: bool = False
 
     @property
     def reply(self) -> Reply:
@@ -96,6 +100,8 @@ class ConditionSpec(Spec):
         return {name: data[name] for name in ("id", self.key) if name in data} | data
 
     async def evaluate(self, scene: Scene) -> Verdict:
+        if self.plain and scene.is_altered:
+            return Verdict(Outcome.ERROR, ALTERED)
         try:
             verdict = await self.check(scene)
         except (CannotTellError, SandboxError) as error:

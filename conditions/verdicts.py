@@ -27,6 +27,10 @@ class Verdict:
     # Set when `message` is a model's reasoning.
     model: str = ""
     tokens: int = 0
+    cost: float = 0.0
+    # The hash of what the model was asked, and whether its answer was taken from an earlier time.
+    request: str = ""
+    reused: bool = False
     printed: str = ""
     # The line at which a script broke.
     line: int | None = None
@@ -40,7 +44,7 @@ class Verdict:
     final: bool = False
 
     def as_data(self, masker: Masker) -> dict[str, Any]:
-        kept = ("message", "comparisons", "quote", "model", "tokens", "printed", "line", "fix")
+        kept = ("message", "comparisons", "quote", "model", "tokens", "cost", "reused", "printed", "line", "fix")
         data = {key: masker.value(value) for key in kept if (value := getattr(self, key))}
         return {"outcome": self.outcome, **data, **({"has_evidence": True} if self.evidence else {})}
 

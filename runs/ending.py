@@ -16,7 +16,7 @@ def lock(run_id: int) -> bool:
     return bool(Run.objects.filter(pk=run_id, finished_at=None).update(revision=F("revision") + 1))
 
 
-def settle(run_id: int, **added: int) -> None:
+def settle(run_id: int, **added: float) -> None:
     """Adds to the run's counts, and ends it if every test is in."""
     run = Run.objects.filter(pk=run_id)
     if added:
@@ -27,7 +27,12 @@ def settle(run_id: int, **added: int) -> None:
 
 def give_up(run_id: int, results: QuerySet[Result], message: str) -> int:
     """Makes errors of unfinished tests. Call it with the run locked."""
-    last = TurnResult.objects.filter(result=OuterRef("pk")).order_by().values("result").annotate(last=Max("attempt"))
+    last = (
+        TurnResult.objects.filter(result=OuterRef("pk"), repeat=1)
+        .order_by()
+        .values("result")
+        .annotate(last=Max("attempt"))
+    )
     errors = results.filter(status__in=UNFINISHED).update(
         status=Outcome.ERROR, message=message, holder="", deciding_attempt=Coalesce(Subquery(last.values("last")), 0)
     )

@@ -127,6 +127,7 @@ class Latest:
         if not (result := self.result):
             return {}
         turns = list(result.turns.defer("evidence", "text"))
+        turns = [turn for turn in turns if turn.repeat == result.deciding_repeat]
         attempt = result.deciding_attempt or max((turn.attempt for turn in turns), default=0)
         steps = steps_of(result, (turn for turn in turns if turn.attempt == attempt), result.run.plan)
         return {
@@ -148,7 +149,7 @@ class Latest:
         turns = list(self.case.turns.prefetch_related(conditions))
         seeded = self.case.settings.get("slots", {})
         heard_by_id = self._heard()
-        since = self.talk.started_at if self.talk else self.when
+        since = self.talk.started_at if self.talk else self.result and self.result.run.replied_at
         bot_changed = bool(self.bot and since and self.bot.changed_at > since)
         toolkit = Toolkit()
         bot_spec = self.bot.spec if self.bot else None

@@ -5,13 +5,17 @@ from collections.abc import Iterable, Mapping
 from agents.models import AllowedHost, Provider, WeakIsolationConsent
 from agents.spec import AgentName, AgentSpec, ScriptSpec
 from conditions.spec import ConditionSpec
-from runs.engine.plan import Credentials, Plan
+from runs.engine.plan import Credentials, Options, Plan, SavedAs
 from studio.bots.connectors import CONNECTORS
 from studio.bots.models import Bot
 from studio.bots.spec import BotSpec
 from studio.exchange.document import SuiteDocument, needs
 from studio.exchange.loading import saved_needs
 from studio.lib.endpoints import Secrets
+
+
+class CannotStartError(Exception):
+    pass
 
 
 def studio_plan(bot: Bot | None, agents: Mapping[AgentName, AgentSpec], providers: Iterable[Provider]) -> Plan:
@@ -35,7 +39,7 @@ def studio_plan(bot: Bot | None, agents: Mapping[AgentName, AgentSpec], provider
 def plan_for(bot: Bot | None, conditions: list[ConditionSpec]) -> Plan:
     agents, versions, providers = saved_needs(conditions)
     plan = studio_plan(bot, agents, providers)
-    plan.versions = versions
+    plan.versions = {name: SavedAs(*version) for name, version in versions.items()}
     return plan
 
 
@@ -52,6 +56,13 @@ def file_plan(document: SuiteDocument, conditions: Iterable[ConditionSpec], envi
     if document.bot:
         plan.bot, plan.credentials.bot = document.bot.without_secrets()
     return plan
+
+
+def choose(plan: Plan, options: Options) -> None:
+    """Raises CannotStartError for a cap that could not be kept."""
+    if options.max_cost is not None and plan.unpriced:
+        raise CannotStartError(f"A cost cap needs prices, and there are none for {', '.join(plan.unpriced)}.")
+    plan.options = options
 
 
 def point_at(plan: Plan, url: str) -> None:

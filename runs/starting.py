@@ -1,6 +1,8 @@
 """Freezes tests into a run."""
 
-from collections.abc import Iterable
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -8,27 +10,35 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from runs.ending import settle
-from runs.engine.plan import Plan
+from runs.engine.plan import Credentials, Options, Plan
 from runs.models import RUNNING, WAITING, Result, Run
-from runs.planning import plan_for
+from runs.planning import CannotStartError, choose, plan_for
 from runs.waking import wake
 from studio.accounts.models import User
 from studio.bots.models import Bot
 from studio.exchange.loading import case_data, conditions_with_needs
 from studio.lib.conversation import fingerprint
 from studio.lib.fields import seal
+from studio.suites.finding import live_cases
 from studio.suites.models import Case, Suite
 
 
 @transaction.atomic
-def freeze(run: Run, plan: Plan, tests: Iterable[tuple[int | None, dict[str, Any]]]) -> list[Result]:
+def freeze(
+    run: Run,
+    plan: Plan,
+    tests: Iterable[tuple[int | None, dict[str, Any]]],
+    sources: Mapping[int | None, int] | None = None,
+) -> list[Result]:
     """`tests` holds each test's case, if it is a saved one, and its data. A run with an owner starts out claimed."""
     assert plan.bot is not None
+    namesakes: defaultdict[str, Iterator[int]] = defaultdict(itertools.count)
     results = [
         Result(
             position=position,
             case_id=case_id,
-            case_uid=test.get("id") or fingerprint(test["name"]),
+            case_uid=test.get("id") or fingerprint([test["name"], next(namesakes[test["name"]])]),
+            source_id=sources.get(case_id) if sources else None,
             name=test["name"],
             test=test,
             status=RUNNING if run.owner else WAITING,
@@ -48,19 +58,42 @@ def freeze(run: Run, plan: Plan, tests: Iterable[tuple[int | None, dict[str, Any
     return results
 
 
-@transaction.atomic
-def start_run(suite: Suite, cases: QuerySet[Case], bot: Bot, person: User, scope: str, detail: str = "") -> Run:
-    """Raises UnreadableSecretError."""
-    tests = case_data(cases)
-    run = Run(
-        suite=suite,
-        suite_name=suite.name,
-        bot=bot,
-        started_by=person,
-        started_by_name=person.name,
-        scope=scope,
-        scope_detail=detail[:200],
-    )
-    freeze(run, plan_for(bot, conditions_with_needs(tests.values())), tests.items())
+def _start(run: Run, plan: Plan, tests: dict[int, Any], person: User, sources: Mapping[int | None, int]) -> Run:
+    run.started_by, run.started_by_name = person, person.name
+    freeze(run, plan, tests.items(), sources)
     wake("play_run", run.pk)
     return run
+
+
+@transaction.atomic
+def start_run(
+    suite: Suite,
+    cases: QuerySet[Case],
+    bot: Bot,
+    person: User,
+    scope: str,
+    detail: str = "",
+    options: Options | None = None,
+) -> Run:
+    """Raises CannotStartError or UnreadableSecretError."""
+    tests = case_data(cases)
+    plan = plan_for(bot, conditions_with_needs(tests.values()))
+    choose(plan, options or Options())
+    run = Run(suite=suite, suite_name=suite.name, bot=bot, scope=scope, scope_detail=detail[:200])
+    return _start(run, plan, tests, person, {})
+
+
+@transaction.atomic
+def start_regrade(source: Run, person: User) -> Run:
+    """Today's conditions and agents on the run's stored replies. Raises CannotStartError or UnreadableSecretError."""
+    if not source.finished_at:
+        raise CannotStartError("A run can be re-graded once it has finished.")
+    tests = case_data(live_cases().filter(pk__in=source.results.values("case")))
+    if not tests:
+        raise CannotStartError("None of this run's tests is in the studio, so there are no conditions to grade with.")
+    plan = plan_for(None, conditions_with_needs(tests.values()))
+    # Only to name it: it comes without its secrets and is never called.
+    plan.bot, plan.options = Plan.from_data(source.plan, Credentials()).bot, Options(reuse=True)
+    run = Run(suite=source.suite, suite_name=source.suite_name, bot=source.bot, replied_at=source.replied_at)
+    run.scope, run.scope_detail = Run.Scope.REGRADE, f"run {source.pk}"
+    return _start(run, plan, tests, person, dict(source.results.values_list("case", "pk")))

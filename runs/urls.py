@@ -9,6 +9,7 @@ urlpatterns = [
     path("runs/<int:pk>/", run.run_page, name="run"),
     path("runs/<int:pk>/results/<int:result_id>/", run.run_page, name="result"),
     path("runs/<int:pk>/again/", actions.run_again, name="run-again"),
+    path("runs/<int:pk>/regrade/", actions.regrade, name="regrade"),
     path("runs/<int:pk>/cancel/", actions.cancel, name="cancel-run"),
     path("runs/<int:pk>/download/<slug:kind>/", evidence.download, name="download-run"),
     path("replies/<int:pk>/wire/", evidence.wire, name="wire"),

@@ -1,6 +1,6 @@
 """Asks a model whether a turn meets a criterion, and believes only a clear answer."""
 
 from agents.judging.answers import read_json
-from agents.judging.judgement import Judgement, judge, masked
+from agents.judging.judgement import Judgement, VerdictStore, judge, masked
 
-__all__ = ["Judgement", "judge", "masked", "read_json"]
+__all__ = ["Judgement", "VerdictStore", "judge", "masked", "read_json"]

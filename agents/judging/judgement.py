@@ -1,7 +1,10 @@
 """One judgement, from prompt to verdict."""
 
+import hashlib
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
 
 from agents.judging.prompt import SYSTEM, build_prompt
 from agents.judging.quotes import find_quote
@@ -26,6 +29,19 @@ class Judgement:
     model: str = ""
     input_tokens: int = 0
     output_tokens: int = 0
+    cost: float | None = None
+    # Stands for the provider, its address and the whole request.
+    request: str = ""
+    is_reused: bool = False
+
+
+class VerdictStore(Protocol):
+    async def find(self, request: str) -> dict[str, Any] | None: ...
+
+    def keep(self, request: str, verdict: dict[str, Any]) -> None: ...
+
+
+_KEPT = ("passed", "reasoning", "quote", "raw", "model")
 
 
 async def judge(
@@ -37,6 +53,8 @@ async def judge(
     history: int | None = None,
     model_name: str | None = None,
     temperature: float | None = None,
+    store: VerdictStore | None = None,
+    reuse: bool = False,
 ) -> Judgement:
     """Judges the last exchange, in the light of all earlier ones or the last `history` of them."""
     left_out = 0 if history is None else max(0, len(conversation) - 1 - history)
@@ -46,14 +64,31 @@ async def judge(
     judgement = Judgement(
         system=model.masker.text(SYSTEM), prompt=model.masker.text(prompt), model=model_name or model.spec.model
     )
+    spec = model.spec
+    request = [
+        spec.name,
+        spec.key,
+        spec.address,
+        spec.max_tokens,
+        judgement.model,
+        temperature,
+        SYSTEM,
+        SCHEMA,
+        judgement.prompt,
+    ]
+    judgement.request = hashlib.sha256(json.dumps(request).encode()).hexdigest()
+    if store and reuse and (kept := await store.find(judgement.request)):
+        return replace(judgement, **kept, is_reused=True)
     try:
         answer = await model.ask(Question(SYSTEM, prompt, SCHEMA, model_name, temperature))
     except ModelError as error:
         judgement.error, judgement.fatal, judgement.raw = masker.text(str(error)), error.fatal, masker.text(error.raw)
         judgement.input_tokens, judgement.output_tokens = error.input_tokens, error.output_tokens
+        judgement.cost = spec.cost(model_name, error.input_tokens, error.output_tokens)
         return judgement
     judgement.raw, judgement.model = masker.text(answer.text), answer.model
     judgement.input_tokens, judgement.output_tokens = answer.input_tokens, answer.output_tokens
+    judgement.cost = spec.cost(model_name, answer.input_tokens, answer.output_tokens)
     try:
         verdict = read_verdict(answer.text, judgement.prompt.removesuffix(masker.text(instructions).strip()))
     except NoVerdictError as error:
@@ -63,6 +98,8 @@ async def judge(
     # Decoding the JSON may have brought out a secret, or a NUL, that was escaped in the raw answer.
     judgement.reasoning = masker.text(verdict.reasoning)
     judgement.quote = find_quote(verdict.quote, shown)
+    if store:
+        store.keep(judgement.request, {name: getattr(judgement, name) for name in _KEPT})
     return judgement
 
 

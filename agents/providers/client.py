@@ -6,6 +6,7 @@ from agents.providers import patience
 from agents.providers.faults import Fault, Remedy, completion_fault, network_fault, response_fault
 from agents.providers.questions import Answer, ModelError, Question
 from agents.providers.spec import ProviderSpec
+from agents.providers.spending import Spending
 from studio.lib.endpoints import Secrets
 from studio.lib.http import Http, HttpError
 from studio.lib.limits import Gate
@@ -18,12 +19,22 @@ _MAX_RAW = 20_000
 class Model:
     """Make one for each run: after a fatal error it sends nothing more, and raises that error again."""
 
-    def __init__(self, spec: ProviderSpec, secrets: Secrets, *, http: Http, gate: Gate, masker: Masker) -> None:
+    def __init__(
+        self,
+        spec: ProviderSpec,
+        secrets: Secrets,
+        *,
+        http: Http,
+        gate: Gate,
+        masker: Masker,
+        spending: Spending | None = None,
+    ) -> None:
         self.spec, in_url = spec.without_secrets()
         secrets = in_url | secrets
         masker.add(*secrets.values())
         self.masker = masker
         self._gate = gate
+        self._spending = spending or Spending()
         self._wire = self.spec.wire(secrets, http)
         self._health = patience.Health()
         if self.spec.is_hosted and not any(secrets.values()):
@@ -56,6 +67,7 @@ class Model:
         model = question.model or self.spec.model
         while True:
             body = self._wire.body(question, model)
+            self._spending.admit()
             try:
                 response = await self._wire.send(body)
             except HttpError as error:
@@ -68,6 +80,7 @@ class Model:
             completion = self._wire.read(parse_json(response.text))
         except (AttributeError, LookupError, TypeError, ValueError):
             return response_fault(response, body, self.spec)
+        self._spending.pay(self.spec.cost(model, completion.input_tokens, completion.output_tokens))
         if fault := completion_fault(completion, f"{question.system}\n{question.prompt}", self.spec):
             return replace(fault, raw=fault.raw or response.text)
         text, model = self.masker.text(completion.text), self.masker.text(completion.model or model)

@@ -16,6 +16,12 @@ class ProviderForm(KeyForm[ProviderSpec]):
     model = forms.CharField(max_length=200, help_text="As the provider spells it. On Azure, the deployment's name.")
     url = address_field("", required=False)
     api_key = key_field("A local server may need none.")
+    input_price = forms.FloatField(label="Price of a million input tokens, in dollars", required=False)
+    output_price = forms.FloatField(
+        label="Price of a million output tokens, in dollars",
+        required=False,
+        help_text="With both prices, runs show their cost.",
+    )
     max_tokens = forms.IntegerField(label="Longest answer, in tokens", help_text="A model's thinking counts too.")
 
     def __init__(self, kind: type[ProviderSpec], *args: Any, **kwargs: Any) -> None:

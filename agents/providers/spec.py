@@ -11,6 +11,9 @@ from studio.lib.endpoints import Endpoint, Secrets, Url, origin, read_variable
 from studio.lib.http import Http
 from studio.lib.spec import AS_VALUE, Concurrency, Name, Seconds
 
+# Dollars for a million tokens.
+Price = Annotated[float | None, Field(ge=0, le=1e6, strict=True), AS_VALUE]
+
 
 class ProviderSpec(Endpoint):
     hosted_url: ClassVar[str]
@@ -22,6 +25,17 @@ class ProviderSpec(Endpoint):
     timeout: Seconds = 120
     # A reasoning model's thoughts count against this too.
     max_tokens: Annotated[int, Field(ge=1, le=1_000_000, strict=True), AS_VALUE] = 4096
+    input_price: Price = None
+    output_price: Price = None
+
+    def is_priced(self, model: str | None) -> bool:
+        """The prices are those of its own model, and not of another that a judge names."""
+        return model in (None, self.model) and self.input_price is not None and self.output_price is not None
+
+    def cost(self, model: str | None, input_tokens: int, output_tokens: int) -> float | None:
+        if not self.is_priced(model):
+            return None
+        return (input_tokens * (self.input_price or 0) + output_tokens * (self.output_price or 0)) / 1e6
 
     @property
     def address(self) -> str:

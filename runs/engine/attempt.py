@@ -5,11 +5,10 @@ from collections.abc import Callable, Sequence
 
 from conditions.spec import ConditionSpec, Scene
 from conditions.verdicts import Verdict
-from runs.engine.records import TurnRecord
+from runs.engine.records import Job, TurnRecord
 from runs.engine.stage import Stage
 from studio.bots.line import Line
 from studio.bots.spec import BotError, Session
-from studio.exchange.document import CaseDocument
 from studio.lib.conversation import Exchange, Outcome, Reply, conversation_hashes, roll_up
 from studio.suites.spec import TurnSettings
 
@@ -25,11 +24,27 @@ async def take_turn(turn: TurnSettings, session: Session, stage: Stage, record: 
     return await (line.hear_greeting(session) if turn.greeting else line.say(turn.user, session))
 
 
+def _recall(job: Job, record: TurnRecord) -> Reply:
+    recording = (job.recordings or {}).get((record.repeat, record.position))
+    if recording is None:
+        raise BotError("This turn was never sent in that run, so there is no reply to grade. Run the test instead.")
+    if recording.conversation_hash != record.conversation_hash:
+        raise BotError(
+            "The conversation has changed since that run, so its reply cannot be graded. Run the test instead."
+        )
+    record.wire, record.is_altered = recording.wire, recording.is_altered
+    if recording.reply is None:
+        raise BotError(recording.fault)
+    return recording.reply
+
+
 async def play_attempt(
-    test: CaseDocument, attempt: int, stage: Stage, report: Callable[[TurnRecord, BotError | None], None]
+    job: Job, repeat: int, attempt: int, stage: Stage, report: Callable[[TurnRecord, BotError | None], None]
 ) -> list[TurnRecord]:
     """The turns that were sent, in order. Each is reported as soon as it is graded."""
+    test = job.test
     session = Session(seeded_slots=test.slots)
+    toolkit = stage.toolkit if attempt == test.repeat == 1 else stage.toolkit.asking_afresh
     conversation: list[Exchange] = []
     records: list[TurnRecord] = []
 
@@ -43,16 +58,17 @@ async def play_attempt(
     hashes = conversation_hashes(test.slots, (turn.stimulus for turn in test.turns))
     async with asyncio.TaskGroup() as grading:
         for position, (turn, digest) in enumerate(zip(test.turns, hashes, strict=True)):
-            record = TurnRecord(attempt, position, digest, Outcome.ERROR)
+            record = TurnRecord(attempt, position, digest, Outcome.ERROR, repeat=repeat)
             records.append(record)
             try:
-                record.reply = await take_turn(turn, session, stage, record)
+                is_live = job.recordings is None
+                record.reply = await take_turn(turn, session, stage, record) if is_live else _recall(job, record)
             except BotError as error:
                 record.message = str(error)
                 report(record, error)
                 break
             conversation = [*conversation, Exchange(turn.user, record.reply)]
-            scene = Scene(conversation, test.slots, stage.toolkit)
+            scene = Scene(conversation, test.slots, toolkit, record.is_altered)
             if test.keep_going:
                 grading.create_task(finish(record, turn.conditions, scene))
             else:

@@ -1,7 +1,7 @@
 """All that a run needs beside its tests, frozen when it starts."""
 
-from dataclasses import dataclass, field
-from typing import Any, Self
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple, Self
 
 from agents.providers import PROVIDERS, ProviderSpec
 from agents.spec import AGENT_KINDS, AgentName, AgentSpec
@@ -24,15 +24,40 @@ class Credentials:
 
 
 @dataclass
+class Options:
+    """What a person chooses for one run."""
+
+    reuse: bool = False
+    max_calls: int | None = None
+    max_cost: float | None = None
+
+
+class SavedAs(NamedTuple):
+    agent_id: int
+    version: int
+
+
+@dataclass
 class Plan:
     bot: BotSpec | None = None
     providers: list[ProviderSpec] = field(default_factory=list)
     default_provider: str | None = None
     agents: dict[AgentName, AgentSpec] = field(default_factory=dict)
-    # An agent from a file has no version.
-    versions: dict[AgentName, int] = field(default_factory=dict)
+    # An agent from a file is not among these.
+    versions: dict[AgentName, SavedAs] = field(default_factory=dict)
+    options: Options = field(default_factory=Options)
     allow_weak_isolation: bool = False
     credentials: Credentials = field(default_factory=Credentials)
+
+    @property
+    def unpriced(self) -> list[str]:
+        """The models that it may ask whose price is not known."""
+        by_name = {provider.name: provider for provider in self.providers}
+        asked = [(provider, provider.model) for provider in self.providers if provider.name == self.default_provider]
+        for agent in self.agents.values():
+            if agent.asks_model and (provider := by_name.get(agent.provider or self.default_provider or "")):
+                asked.append((provider, agent.model or provider.model))
+        return sorted({f"{model} of {provider.name}" for provider, model in asked if not provider.is_priced(model)})
 
     def as_data(self) -> dict[str, Any]:
         """Without the credentials."""
@@ -41,9 +66,11 @@ class Plan:
             "providers": [provider.as_data() for provider in self.providers],
             "default_provider": self.default_provider,
             "agents": [
-                {"kind": agent.key, "version": self.versions.get(name), "settings": agent.as_data()}
+                {"kind": agent.key, "settings": agent.as_data()}
+                | dict(zip(("id", "version"), self.versions.get(name, (None, None)), strict=True))
                 for name, agent in self.agents.items()
             ],
+            "options": asdict(self.options),
             "allow_weak_isolation": self.allow_weak_isolation,
         }
 
@@ -55,7 +82,10 @@ class Plan:
             providers=[PROVIDERS[provider["kind"]].model_validate(provider) for provider in data["providers"]],
             default_provider=data["default_provider"],
             agents={name: AGENT_KINDS[name[0]].model_validate(agent["settings"]) for name, agent in agents.items()},
-            versions={name: agent["version"] for name, agent in agents.items() if agent["version"]},
+            versions={
+                name: SavedAs(agent["id"], agent["version"]) for name, agent in agents.items() if agent["version"]
+            },
+            options=Options(**data["options"]),
             allow_weak_isolation=data["allow_weak_isolation"],
             credentials=credentials,
         )

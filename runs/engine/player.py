@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
+from dataclasses import replace
 from functools import partial
 
 from runs.engine.attempt import play_attempt
@@ -10,17 +11,30 @@ from runs.engine.records import Ending, Job, Recorder, TurnRecord
 from runs.engine.stage import Stage
 from studio.bots.spec import BotError
 from studio.exchange.document import CaseDocument
-from studio.lib.conversation import Outcome, roll_up
+from studio.lib.conversation import Outcome, across_repeats, roll_up
 
 # After this many tests in a row that could not reach the bot, the rest would only wait to say the same.
 MOST_UNREACHED = 20
 NOTHING_CHECKED = "This test has no condition, so nothing was checked."
 
 
-def may_retry(test: CaseDocument, failed_turns: list[int]) -> bool:
+def may_retry(test: CaseDocument, failed_turns: Iterable[int]) -> bool:
     """A failure is paid for by its turn's retries while they last, and then by the test's."""
     beyond_own = (times - test.turns[position].retries for position, times in Counter(failed_turns).items())
     return sum(max(0, times) for times in beyond_own) <= test.retries
+
+
+def of_repeats(endings: list[Ending], must_pass: int | None) -> Ending:
+    """One ending for all the repeats. The first that came out as the whole did stands for it."""
+    outcomes = [ending.outcome for ending in endings]
+    outcome = across_repeats(outcomes, must_pass)
+    index = outcomes.index(outcome)
+    return replace(
+        endings[index],
+        flaky=outcome is Outcome.PASSED and any(ending.flaky for ending in endings),
+        repeat=index + 1,
+        repeats=tuple((ending.outcome, ending.attempt) for ending in endings),
+    )
 
 
 class Player:
@@ -28,66 +42,60 @@ class Player:
         self._stage = stage
         self._recorder = recorder
         self._unreached = 0
-        self._stopped: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+        self.stop_cause = ""
         # Enough conversations to keep the bot busy while others wait for a model, and few enough to finish steadily.
         self.width = 2 * (stage.bot.spec.concurrency + sum(spec.concurrency for spec in stage.plan.providers))
 
-    async def play(self, jobs: AsyncIterator[Job]) -> str:
-        """Returns why it stopped early, or "" if every job was played."""
-        playing = asyncio.create_task(self._play_all(jobs))
-        self._stopped.add_done_callback(lambda _: playing.cancel())
-        try:
-            await asyncio.wait([playing])
-        finally:
-            playing.cancel()
-            await asyncio.wait([playing])
-        if not playing.cancelled():
-            playing.result()
-        return self._stopped.result() if self._stopped.done() else ""
-
-    async def _play_all(self, jobs: AsyncIterator[Job]) -> None:
+    async def play(self, jobs: AsyncIterator[Job]) -> None:
+        """Once there is a `stop_cause` it starts no more tests, and finishes those that are under way."""
         room = asyncio.Semaphore(self.width)
         async with asyncio.TaskGroup() as group:
             async for job in jobs:
                 await room.acquire()
+                if self.stop_cause:
+                    break
                 group.create_task(self._play(job)).add_done_callback(lambda _: room.release())
 
     async def _play(self, job: Job) -> None:
         try:
-            ending = await self._decide(job)
+            if job.test.repeat == 1:
+                ending = await self._decide(job, 1)
+            else:
+                async with asyncio.TaskGroup() as group:
+                    repeats = [group.create_task(self._decide(job, n + 1)) for n in range(job.test.repeat)]
+                ending = of_repeats([repeat.result() for repeat in repeats], job.test.must_pass)
         except Exception as error:
             self._stage.masker.log(error)
-            ending = Ending(Outcome.ERROR, job.attempts_made, message="Turnproof broke in this test. Its log says why.")
+            message = "Turnproof broke in this test. Its log says why."
+            ending = Ending(Outcome.ERROR, job.progress[1].attempts, message=message)
         self._recorder.end(job, ending)
 
-    async def _decide(self, job: Job) -> Ending:
-        test = job.test
-        failed_turns = list(job.failures.values())
+    async def _decide(self, job: Job, repeat: int) -> Ending:
+        progress = job.progress[repeat]
         failure = None
-        if job.failures:
-            last = max(job.failures)
-            failure = Ending(Outcome.FAILED, last, job.failures[last], "It failed before its worker stopped.")
-        while failure is None or may_retry(test, failed_turns):
-            job.attempts_made += 1
-            records = await play_attempt(test, job.attempts_made, self._stage, partial(self._report, job))
+        if progress.failures:
+            last = max(progress.failures)
+            failure = Ending(Outcome.FAILED, last, progress.failures[last], "It failed before its worker stopped.")
+        while not progress.has_passed:
+            # A stored conversation would only be the same again.
+            if failure and (job.recordings is not None or not may_retry(job.test, progress.failures.values())):
+                return failure
+            progress.attempts += 1
+            records = await play_attempt(job, repeat, progress.attempts, self._stage, partial(self._report, job))
             outcome = roll_up(record.outcome for record in records)
-            if outcome is Outcome.PASSED:
-                if not any(record.verdicts for record in records):
-                    return Ending(Outcome.ERROR, job.attempts_made, message=NOTHING_CHECKED)
-                return Ending(outcome, job.attempts_made, flaky=failure is not None)
-            deciding = next(record for record in records if record.outcome is outcome)
-            ending = Ending(outcome, job.attempts_made, deciding.position, deciding.message)
-            if outcome is Outcome.ERROR:
-                return failure or ending
-            failure = ending
-            failed_turns.append(deciding.position)
-        return failure
+            progress.has_passed = outcome is Outcome.PASSED
+            if not progress.has_passed:
+                deciding = next(record for record in records if record.outcome is outcome)
+                ending = Ending(outcome, progress.attempts, deciding.position, deciding.message)
+                if outcome is Outcome.ERROR:
+                    return failure or ending
+                failure, progress.failures[progress.attempts] = ending, deciding.position
+        if not any(turn.conditions for turn in job.test.turns):
+            return Ending(Outcome.ERROR, progress.attempts, message=NOTHING_CHECKED)
+        return Ending(Outcome.PASSED, progress.attempts, flaky=failure is not None or job.was_flaky)
 
     def _report(self, job: Job, record: TurnRecord, error: BotError | None) -> None:
         self._recorder.turn(job, record)
         self._unreached = self._unreached + 1 if error and error.unreachable else 0
         cause = next((verdict.message for verdict in record.verdicts if verdict.fatal), "")
-        if self._unreached >= MOST_UNREACHED:
-            cause = record.message
-        if cause and not self._stopped.done():
-            self._stopped.set_result(cause)
+        self.stop_cause = self.stop_cause or (record.message if self._unreached >= MOST_UNREACHED else cause)

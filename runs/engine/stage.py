@@ -4,7 +4,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from agents.providers import Model
+from agents.judging import VerdictStore
+from agents.providers import Model, Spending
 from agents.sandbox import AllowedHosts
 from agents.toolkit import Toolkit
 from runs.engine.plan import Plan
@@ -20,6 +21,7 @@ class Stage:
     plan: Plan
     toolkit: Toolkit
     client: BotClient | None
+    spending: Spending
 
     @property
     def masker(self) -> Masker:
@@ -32,9 +34,12 @@ class Stage:
 
 
 @asynccontextmanager
-async def open_stage(plan: Plan, limiter: Limiter, *, urgent: bool = False) -> AsyncIterator[Stage]:
+async def open_stage(
+    plan: Plan, limiter: Limiter, *, urgent: bool = False, verdicts: VerdictStore | None = None
+) -> AsyncIterator[Stage]:
     secrets = plan.credentials
     masker = secrets.masker()
+    spending = Spending(plan.options.max_calls, plan.options.max_cost)
     routes = {Route(): Http()}
 
     def http_for(spec: Endpoint, its_secrets: Secrets) -> Http:
@@ -51,6 +56,7 @@ async def open_stage(plan: Plan, limiter: Limiter, *, urgent: bool = False) -> A
             http=http_for(spec, secrets.providers.get(spec.name, {})),
             gate=gate_for("provider", spec),
             masker=masker,
+            spending=spending,
         )
         for spec in plan.providers
     }
@@ -58,13 +64,14 @@ async def open_stage(plan: Plan, limiter: Limiter, *, urgent: bool = False) -> A
         {host: secret_headers(found) for host, found in secrets.hosts.items()}, routes[Route()], masker
     )
     toolkit = Toolkit(masker, models, plan.default_provider, plan.agents, hosts, plan.allow_weak_isolation)
+    toolkit.verdicts, toolkit.reuse = verdicts, plan.options.reuse
     client = None
     if plan.bot:
         client = BotClient(plan.bot, secrets.bot, http_for(plan.bot, secrets.bot), gate_for("bot", plan.bot), masker)
     try:
         for model in models.values():
             model.warm_up()
-        yield Stage(plan, toolkit, client)
+        yield Stage(plan, toolkit, client, spending)
     finally:
         for model in models.values():
             await model.close()

@@ -8,6 +8,7 @@ from runs.errands.connections import try_bot, try_provider
 from runs.errands.talking import talk
 from runs.models import DONE, RUNNING, WAITING, Errand
 from runs.work.database import in_database
+from runs.work.verdict_store import StoredVerdicts
 from studio.lib.fields import UnreadableSecretError, unseal
 from studio.lib.limits import Limiter
 
@@ -35,11 +36,15 @@ async def do_errand(errand_id: int, token: str, limiter: Limiter) -> None:
     if errand is None:
         return
     credentials, output, error = Credentials(), {}, ""
+    verdicts = StoredVerdicts()
     try:
         given = unseal(errand.sealed_input)
         credentials = Credentials(**given["credentials"])
-        async with open_stage(Plan.from_data(given["plan"], credentials), limiter, urgent=True) as stage:
+        async with open_stage(
+            Plan.from_data(given["plan"], credentials), limiter, urgent=True, verdicts=verdicts
+        ) as stage:
             output = stage.masker.value(await ERRANDS[errand.kind](stage, **given["details"]))
+        await verdicts.flush()
     except UnreadableSecretError as fault:
         error = str(fault)
     except Exception as fault:

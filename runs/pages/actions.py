@@ -6,9 +6,11 @@ from django.shortcuts import get_object_or_404
 
 from runs.ending import stop_run
 from runs.models import Run
+from runs.options import OptionsForm
 from runs.pages.editor import NO_BOT
-from runs.starting import start_run
-from studio.accounts.access import allow
+from runs.planning import CannotStartError
+from runs.starting import start_regrade, start_run
+from studio.accounts.access import allow, demand
 from studio.accounts.models import Role
 from studio.bots.models import Bot
 from studio.lib.conversation import Outcome
@@ -28,8 +30,10 @@ def _start(
         warn(request, "There is no test to run.")
     else:
         try:
-            return go(request, start_run(suite, cases, bot, request.user, scope, detail))
-        except UnreadableSecretError as error:
+            return go(
+                request, start_run(suite, cases, bot, request.user, scope, detail, OptionsForm(request.POST).options())
+            )
+        except (CannotStartError, UnreadableSecretError) as error:
             warn(request, str(error))
     return go(request, back)
 
@@ -66,8 +70,23 @@ def run_again(request: Request, pk: int) -> HttpResponse:
     return _start(request, run, run.suite, cases, run.bot, scope, detail)
 
 
-@allow(post=Role.AUTHOR)
+@allow(post=Role.REVIEWER)
+def regrade(request: Request, pk: int) -> HttpResponse:
+    source = get_object_or_404(Run, pk=pk)
+    try:
+        run = start_regrade(source, request.user)
+    except (CannotStartError, UnreadableSecretError) as error:
+        warn(request, str(error))
+        return go(request, source)
+    if run.total < source.total:
+        warn(request, f"Left out, because they have been deleted: {count(source.total - run.total, 'test')}.")
+    return go(request, run)
+
+
+@allow(post=Role.REVIEWER)
 def cancel(request: Request, pk: int) -> HttpResponse:
     run = get_object_or_404(Run, pk=pk)
+    if run.scope != Run.Scope.REGRADE:
+        demand(request, Role.AUTHOR)
     stop_run(run.pk, f"{request.user.name} cancelled the run.")
     return go(request, run)

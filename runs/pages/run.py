@@ -53,23 +53,29 @@ def _stall(run: Run) -> str:
     return "" if a_worker_is_alive() else "worker"
 
 
-def _detail(run: Run, result: Result, attempt: int | None) -> dict[str, Any]:
-    turns = list(result.turns.defer("evidence", "text"))
+def _detail(run: Run, result: Result, repeat: int | None, attempt: int | None) -> dict[str, Any]:
+    repeat = repeat if repeat and repeat <= result.test.get("repeat", 1) else result.deciding_repeat
+    turns = list(result.turns.filter(repeat=repeat).defer("evidence", "text"))
+    repeat_outcome, deciding = (
+        result.repeats[repeat - 1] if result.repeats else (result.status, result.deciding_attempt)
+    )
     attempts: dict[int, str] = {
         n: roll_up(t.outcome for t in turns if t.attempt == n) for n in sorted({t.attempt for t in turns})
     }
     last = max(attempts, default=1)
-    shown = attempt if attempt in attempts else result.deciding_attempt or last
+    shown = attempt if attempt in attempts else deciding if deciding in attempts else last
     is_over = result.is_finished or shown < last
     for n, outcome in attempts.items():
         # An attempt that was cut short has not passed, however well its turns went.
-        if outcome == Outcome.PASSED and (result.status != Outcome.PASSED or n != result.deciding_attempt):
+        if outcome == Outcome.PASSED and (repeat_outcome != Outcome.PASSED or n != deciding):
             attempts[n] = "unchecked"
     return {
         "result": result,
         "steps": steps_of(result, (turn for turn in turns if turn.attempt == shown), run.plan, is_over=is_over),
         "attempts": list(attempts.items()) if len(attempts) > 1 else [],
         "attempt": shown,
+        "repeat": repeat,
+        "repeats": list(enumerate((outcome for outcome, _ in result.repeats), 1)),
         "is_editable": bool(result.case and not result.case.deleted_at and not result.case.suite.deleted_at),
     }
 
@@ -102,7 +108,8 @@ def run_page(request: Request, pk: int, result_id: int | None = None) -> HttpRes
 
     chosen = {"show": show, "q": search, "page": str(page) if page > 1 else ""}
     filters = {key: value for key, value in chosen.items() if value}
-    attempt = number(request, "attempt")
+    repeat, attempt = number(request, "repeat"), number(request, "attempt")
+    polled = {"repeat": str(repeat or ""), "attempt": str(attempt or ""), "seen": cursor}
     context = {
         "run": run,
         "stall": stall,
@@ -119,7 +126,7 @@ def run_page(request: Request, pk: int, result_id: int | None = None) -> HttpRes
         "search": search,
         "page": page,
         "filters": f"?{urlencode(filters)}" if filters else "",
-        "poll_url": f"{request.path}?{urlencode({**filters, 'attempt': str(attempt or ''), 'seen': cursor})}",
-        **(_detail(run, selected, attempt) if selected else {}),
+        "poll_url": f"{request.path}?{urlencode(filters | polled)}",
+        **(_detail(run, selected, repeat, attempt) if selected else {}),
     }
     return render(request, "runs/run.html#live" if request.htmx else "runs/run.html", context)

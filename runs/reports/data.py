@@ -19,7 +19,7 @@ def _condition(check: Check, step: Step) -> dict[str, Any]:
     verdict = check.verdict
     data = {"outcome": verdict["outcome"], "message": verdict.get("message", ""), "id": check.spec.id}
     data |= {"kind": check.spec.key, "condition": check.spec.description}
-    data |= {key: verdict[key] for key in ("quote", "model", "tokens", "printed") if key in verdict}
+    data |= {key: verdict[key] for key in ("quote", "model", "tokens", "cost", "reused", "printed") if key in verdict}
     if check.version:
         data["version"] = check.version
     if check.comparisons:
@@ -53,7 +53,7 @@ def test_reports(run: Run, results: QuerySet[Result]) -> Iterator[dict[str, Any]
         for turn in TurnResult.objects.filter(result__in=batch).defer("text"):
             turns[turn.result_id].append(turn)
         for result in batch:
-            deciding = (turn for turn in turns[result.pk] if turn.attempt == result.deciding_attempt)
+            deciding = (turn for turn in turns[result.pk] if result.is_decided_by(turn))
             yield {
                 "name": result.name,
                 "id": result.test.get("id"),
@@ -63,13 +63,18 @@ def test_reports(run: Run, results: QuerySet[Result]) -> Iterator[dict[str, Any]
                 "message": result.message if result.is_finished else "It has not finished yet.",
                 "attempts": max((turn.attempt for turn in turns[result.pk]), default=0),
                 "restarts": result.restarts,
+                **(
+                    {"repeats": [outcome for outcome, _ in result.repeats], "tally": result.tally}
+                    if result.repeats
+                    else {}
+                ),
                 "turns": [_turn(step) for step in steps_of(result, deciding, run.plan)],
             }
 
 
 def troubles(test: dict[str, Any]) -> list[str]:
     """In words, each thing that kept a test from passing."""
-    lines = []
+    lines = [test["tally"]] if "tally" in test else []
     for number, turn in enumerate(test["turns"], 1):
         faulty = [condition for condition in turn["conditions"] if condition["outcome"] != Outcome.PASSED]
         lines += [f"Turn {number}: {condition['condition']}\n  {condition['message']}" for condition in faulty]
@@ -86,7 +91,10 @@ def as_json(run: Run) -> bytes:
         "bot": run.bot_name,
         "started": run.created_at.isoformat(),
         "seconds": round(run.seconds, 3),
-        **{key: getattr(run, key) for key in ("passed", "failed", "errors", "flaky", "tokens", "stop_reason")},
+        **{
+            key: getattr(run, key)
+            for key in ("passed", "failed", "errors", "flaky", "tokens", "model_calls", "cost", "stop_reason")
+        },
         "tests": list(test_reports(run, run.results.all())),
     }
     return json.dumps(report, ensure_ascii=False).encode() + b"\n"

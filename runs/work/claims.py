@@ -10,9 +10,8 @@ from django.utils import timezone
 
 from runs.ending import give_up, lock, stop_run
 from runs.engine.records import Job
-from runs.models import DONE, RUNNING, WAITING, Errand, Process, Result, Run, TurnResult, alive_since, live_processes
-from studio.exchange.document import CaseDocument
-from studio.lib.conversation import Outcome
+from runs.models import DONE, RUNNING, WAITING, Errand, Process, Result, Run, alive_since, live_processes
+from runs.work.jobs import jobs_for
 
 MOST_RESTARTS = 3
 ERRAND_PATIENCE = timedelta(seconds=60)
@@ -34,16 +33,9 @@ def claim(run_id: int, token: str, most: int) -> list[Job]:
     with transaction.atomic():
         if not lock(run_id):
             return []
-        rows = list(Result.objects.filter(run=run_id, status=WAITING).values_list("pk", "restarts", "test")[:most])
-        Result.objects.filter(pk__in=[pk for pk, _, _ in rows]).update(status=RUNNING, holder=token)
-        earlier = TurnResult.objects.filter(result__in=[pk for pk, restarts, _ in rows if restarts])
-        played = list(earlier.values_list("result", "attempt", "position", "outcome"))
-    jobs = {pk: Job(pk, CaseDocument.model_validate(test), restarts) for pk, restarts, test in rows}
-    for pk, attempt, position, outcome in played:
-        jobs[pk].attempts_made = attempt
-        if outcome == Outcome.FAILED:
-            jobs[pk].failures.setdefault(attempt, position)
-    return list(jobs.values())
+        results = list(Result.objects.filter(run=run_id, status=WAITING)[:most])
+        Result.objects.filter(pk__in=[result.pk for result in results]).update(status=RUNNING, holder=token)
+        return jobs_for(results, is_regrade=Run.objects.filter(pk=run_id, scope=Run.Scope.REGRADE).exists())
 
 
 def recover() -> None:

@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
+from functools import partial
+from typing import Any
 
 from runs.ending import STOPPED_EARLY, stop_run
 from runs.engine.plan import Plan
@@ -11,6 +13,7 @@ from runs.engine.stage import open_stage
 from runs.models import Run
 from runs.work.database import in_database
 from runs.work.recorder import BatchRecorder
+from runs.work.verdict_store import StoredVerdicts
 from studio.lib.limits import Limiter
 
 FLUSH_SECONDS = 0.1
@@ -25,18 +28,33 @@ async def play_run(
     on_end: Callable[[Ending], None] | None = None,
 ) -> None:
     """`jobs` is told how many tests are played at once. If this is cancelled, what is finished is still written."""
-    async with open_stage(plan, limiter, urgent=run.is_urgent) as stage:
-        recorder = BatchRecorder(run, token, stage.masker, on_end)
+    verdicts = StoredVerdicts()
+    async with open_stage(plan, limiter, urgent=run.is_urgent, verdicts=verdicts) as stage:
+        recorder = BatchRecorder(run, token, stage, on_end)
         player = Player(stage, recorder)
+
+        async def flush() -> bool:
+            if player.stop_cause and not run.stop_reason:
+                # Written first, since the tests that are still under way may be the run's last.
+                run.stop_reason = STOPPED_EARLY + stage.masker.text(player.stop_cause)
+                await in_database(
+                    partial(Run.objects.filter(pk=run.pk, finished_at=None).update, stop_reason=run.stop_reason)
+                )
+            await verdicts.flush()
+            return await recorder.flush()
+
         playing = asyncio.create_task(player.play(jobs(player.width)))
+        flushing: asyncio.Task[Any] = playing
         try:
             while not playing.done():
                 await asyncio.wait([playing], timeout=FLUSH_SECONDS)
-                if not await asyncio.shield(recorder.flush()):
+                flushing = asyncio.create_task(flush())
+                if not await asyncio.shield(flushing):
                     return
         finally:
             playing.cancel()
-            await asyncio.wait([playing])
-            await recorder.flush()
-        if cause := playing.result():
-            await in_database(stop_run, run.pk, STOPPED_EARLY + stage.masker.text(cause))
+            await asyncio.wait([playing, flushing])
+            await flush()
+        playing.result()
+        if run.stop_reason:
+            await in_database(stop_run, run.pk, run.stop_reason)

@@ -1,15 +1,17 @@
 """Writes what the engine reports, in batches, masked, and only while the claim on each test holds."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from django.db import transaction
 
 from runs.ending import lock, settle
 from runs.engine.records import Ending, Job, TurnRecord
-from runs.models import RUNNING, Result, Run, TurnResult
+from runs.engine.stage import Stage
+from runs.models import RUNNING, AgentVerdict, Result, Run, TurnResult
 from runs.work.database import in_database
 from studio.bots.models import names_in, remember_names
 from studio.lib.conversation import Outcome, Reply
@@ -28,17 +30,22 @@ def stored_turn(record: TurnRecord, masker: Masker) -> dict[str, Any]:
         "message": masker.text(record.message),
         "reply": reply,
         "text": "\n".join(reply["texts"]) if reply else "",
-        "is_altered": reply != real,
+        "is_altered": record.is_altered or reply != real,
         "verdicts": [verdict.as_data(masker) for verdict in record.verdicts],
         "evidence": masker.value({"wire": record.wire, "models": models}),
     }
 
 
 class BatchRecorder:
-    def __init__(self, run: Run, token: str, masker: Masker, on_end: Callable[[Ending], None] | None = None) -> None:
+    def __init__(self, run: Run, token: str, stage: Stage, on_end: Callable[[Ending], None] | None = None) -> None:
         self._run = run
         self._token = token
-        self._masker = masker
+        self._masker = stage.masker
+        self._versions = stage.plan.versions
+        # It goes on from what is written, so that a cap holds when another worker takes the run over.
+        self._spending = stage.spending
+        self._spending.calls, self._spending.cost = run.model_calls, run.cost
+        self._written = replace(self._spending)
         self._on_end = on_end
         self._turns: list[tuple[Job, TurnRecord]] = []
         self._endings: list[tuple[Job, Ending]] = []
@@ -55,6 +62,11 @@ class BatchRecorder:
     async def flush(self) -> bool:
         """Says whether the run is still going."""
         turns, endings, self._turns, self._endings = self._turns, self._endings, [], []
+        before, now = self._written, replace(self._spending)
+        self._written = now
+        if now != before:
+            spent = {"model_calls": now.calls - before.calls, "cost": now.cost - before.cost}
+            await in_database(partial(settle, self._run.pk, **spent, unpriced=now.unpriced - before.unpriced))
         if turns or endings:
             return await in_database(self._write, turns, endings)
         return await in_database(Run.objects.filter(pk=self._run.pk, finished_at=None).exists)
@@ -68,17 +80,47 @@ class BatchRecorder:
             mine = Result.objects.filter(run=self._run.pk, status=RUNNING, holder=self._token).order_by()
             ids = {job.id for job, _ in [*turns, *endings]}
             held = set(mine.filter(pk__range=(min(ids), max(ids))).values_list("pk", "restarts"))
-            TurnResult.objects.bulk_create(
-                TurnResult(result_id=job.id, attempt=record.attempt, position=record.position, **row)
+            kept = [
+                (
+                    job,
+                    record,
+                    TurnResult(
+                        result_id=job.id, repeat=record.repeat, attempt=record.attempt, position=record.position, **row
+                    ),
+                )
                 for job, record, row in rows
                 if (job.id, job.restarts) in held
-            )
+            ]
+            TurnResult.objects.bulk_create(turn for _, _, turn in kept)
+            AgentVerdict.objects.bulk_create(pointer for entry in kept for pointer in self._pointers(*entry))
+            seconds = [record.reply.seconds for _, record, _ in kept if record.reply]
             counts = self._end([(job, ending) for job, ending in endings if (job.id, job.restarts) in held])
-            settle(self._run.pk, tokens=sum(v.tokens for _, record in turns for v in record.verdicts), **counts)
+            tokens = sum(verdict.tokens for _, record in turns for verdict in record.verdicts)
+            settle(self._run.pk, tokens=tokens, replies=len(seconds), reply_seconds=sum(seconds), **counts)
             if names - self._names:
                 remember_names(self._run.bot_id, names - self._names)
         self._names |= names
         return True
+
+    def _pointers(self, job: Job, record: TurnRecord, turn: TurnResult) -> Iterator[AgentVerdict]:
+        conditions = job.test.turns[record.position].conditions
+        for index, (condition, verdict) in enumerate(zip(conditions, record.verdicts, strict=False)):
+            if not condition.plain:
+                saved = self._versions.get(condition.agent) if condition.agent else None
+                yield AgentVerdict(
+                    turn=turn,
+                    index=index,
+                    run_id=self._run.pk,
+                    kind=condition.key,
+                    agent_id=saved.agent_id if saved else None,
+                    agent_name=condition.agent[1] if condition.agent else "",
+                    version=saved.version if saved else None,
+                    outcome=verdict.outcome,
+                    answer=(verdict.outcome is Outcome.PASSED) != condition.negate if verdict.model else None,
+                    request=verdict.request,
+                    tokens=verdict.tokens,
+                    cost=verdict.cost,
+                )
 
     def _end(self, endings: list[tuple[Job, Ending]]) -> Counter[str]:
         alike = defaultdict(list)
@@ -90,6 +132,8 @@ class BatchRecorder:
                 status=ending.outcome,
                 flaky=ending.flaky,
                 message=ending.message,
+                repeats=ending.repeats,
+                deciding_repeat=ending.repeat,
                 deciding_attempt=ending.attempt,
                 deciding_turn=ending.turn,
                 holder="",

@@ -45,11 +45,11 @@ def conditions_with_needs(tests: Iterable[Mapping[str, Any]]) -> list[ConditionS
 
 def saved_needs(
     conditions: list[ConditionSpec],
-) -> tuple[dict[AgentName, AgentSpec], dict[AgentName, int], list[Provider]]:
-    """The agents that these conditions use, their version numbers, and the providers asked, the default first."""
+) -> tuple[dict[AgentName, AgentSpec], dict[AgentName, tuple[int, int]], list[Provider]]:
+    """The agents that these conditions use, their keys and versions, and the providers asked, the default first."""
     saved = published_agents(condition.agent for condition in conditions if condition.agent)
     agents, asked = needs(conditions, {name: agent.spec for name, agent in saved.items()})
-    versions = {name: agent.current.number for name, agent in saved.items() if agent.current}
+    versions = {name: (agent.pk, agent.number) for name, agent in saved.items()}
     providers = [p for p in Provider.objects.all() if p.name in asked or (p.is_default and None in asked)]
     return agents, versions, providers
 

@@ -1,6 +1,6 @@
 """From tests in a document to rows in the database."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from django.utils import timezone
@@ -9,30 +9,28 @@ from agents.models import Agent
 from agents.spec import AgentName
 from conditions.models import Condition
 from studio.exchange.document import CaseDocument, TurnDocument
+from studio.lib.fields import Restorable
 from studio.lib.spec import Spec, new_id
 from studio.suites.models import Case, Tag, Turn
 
-R = TypeVar("R", Turn, Condition)
+R = TypeVar("R", bound=Restorable)
 
 
 def _settings(spec: Spec, *columns: str) -> dict[str, Any]:
     return spec.model_dump(exclude_defaults=True, exclude={"id", *columns})
 
 
-def _rows_for(kind: type[R], documents: Sequence[Any], existing: Iterable[R]) -> tuple[list[R], list[R]]:
+def _rows_for(kind: Callable[..., R], documents: Sequence[Any], existing: Iterable[Any]) -> tuple[list[R], list[R]]:
     """A row for each document, and the rows left over. With no id, a document takes the row in its place."""
-    by_id: dict[str | None, R] = {saved.uid: saved for saved in existing}
-    in_place: list[R] = [kept for kept in by_id.values() if kept.deleted_at is None]
+    by_id = {saved.uid: saved for saved in existing}
+    in_place = [kept for kept in by_id.values() if kept.deleted_at is None]
     claimed = {document.id for document in documents}
-    rows: list[R] = []
+    rows: list[Any] = []
     for position, document in enumerate(documents):
         uid = document.id
         if uid is None and position < len(in_place) and in_place[position].uid not in claimed:
             uid = in_place[position].uid
-        if uid in by_id:
-            rows.append(by_id.pop(uid))
-        else:
-            rows.append(kind(uid=uid or new_id()))
+        rows.append(by_id.pop(uid, None) or kind(uid=uid or new_id()))
         rows[-1].position, rows[-1].deleted_at = position, None
     return rows, [left for left in in_place if left.uid in by_id]
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal, NotRequired, TypedDict
@@ -25,6 +25,14 @@ def roll_up(outcomes: Iterable[str]) -> Outcome:
     if Outcome.FAILED in seen:
         return Outcome.FAILED
     return Outcome.ERROR if Outcome.ERROR in seen else Outcome.PASSED
+
+
+def across_repeats(outcomes: Sequence[str], must_pass: int | None) -> Outcome:
+    """An error if the errors could have made up the passes that are missing."""
+    wanted, passes = must_pass or len(outcomes), outcomes.count(Outcome.PASSED)
+    if passes >= wanted:
+        return Outcome.PASSED
+    return Outcome.ERROR if passes + outcomes.count(Outcome.ERROR) >= wanted else Outcome.FAILED
 
 
 class ToolCall(TypedDict):

@@ -73,6 +73,11 @@ def rough_duration(seconds: float) -> str:
 
 
 @register.filter
+def dollars(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}"
+
+
+@register.filter
 def pairs(values: Any) -> list[tuple[str, Any]]:
     """`values.items` would find a slot that is called "items"."""
     return list(values.items()) if values else []

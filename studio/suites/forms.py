@@ -39,6 +39,14 @@ class CaseForm(SpecForm[CaseSettings]):
     name = forms.CharField(max_length=200, widget=forms.TextInput({"autofocus": True}))
     tags = forms.CharField(required=False, help_text="With commas between them.")
     retries = _retries("More attempts after a failure, each from the start in a new session.")
+    repeat = forms.IntegerField(
+        label="Times to play it",
+        required=False,
+        help_text="For a bot that varies. Each is a new conversation, and together they are one result.",
+    )
+    must_pass = forms.IntegerField(
+        label="Times it must pass", required=False, help_text="Leave it empty for all of them."
+    )
     keep_going = checkbox("Keep going after a turn that does not pass")
     slots = RowsField(
         noun="slot",

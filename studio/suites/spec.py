@@ -7,10 +7,12 @@ from pydantic import AfterValidator, Field, model_validator
 from studio.lib.spec import AS_VALUE, FieldError, Flag, Id, Name, Spec, Text, Values
 
 MOST_RETRIES = 10
+MOST_REPEATS = 100
 MOST_TURNS = 1000
 MOST_CONDITIONS = 200
 
 Retries = Annotated[int, Field(ge=0, le=MOST_RETRIES, strict=True), AS_VALUE]
+Repeats = Annotated[int, Field(ge=1, le=MOST_REPEATS, strict=True), AS_VALUE]
 Tags = Annotated[list[Name], AfterValidator(lambda tags: list(dict.fromkeys(tags)))]
 
 
@@ -45,4 +47,13 @@ class CaseSettings(Spec):
     tags: Tags = []
     retries: Retries = 0
     keep_going: Flag = False
+    repeat: Repeats = 1
+    # All of them, unless it is set.
+    must_pass: Annotated[int | None, Field(ge=1, strict=True), AS_VALUE] = None
     slots: Values = {}
+
+    @model_validator(mode="after")
+    def _can_pass(self) -> Self:
+        if self.must_pass and self.must_pass > self.repeat:
+            raise FieldError("must_pass", f"It cannot be more than the number of repeats, which is {self.repeat}.")
+        return self

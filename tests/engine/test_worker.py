@@ -7,15 +7,14 @@ import pytest
 from django.utils import timezone
 
 from conditions.models import Condition
-from runs.engine.records import Ending
+from runs.engine.plan import Credentials, Plan
 from runs.models import Process, Result, Run, TurnResult
 from runs.work import claims
-from runs.work.recorder import BatchRecorder
+from runs.work.playing import play_run
 from runs.work.worker import Worker
 from studio.bots.models import Bot
-from studio.lib.conversation import Outcome
+from studio.lib.limits import Limiter
 from studio.lib.loop import wait_for
-from studio.lib.masking import Masker
 from studio.suites.models import Turn
 from tests.support.processes import wait_until
 from tests.support.suites import bot_data, case, echo, suite, turn
@@ -148,9 +147,12 @@ def test_a_worker_that_lost_its_claim_writes_nothing(load, serve, start):
     claims.recover()
     claims.beat("dead", True)
     claims.claim(run.pk, "dead", 10)
-    recorder = BatchRecorder(run, "dead", Masker())
-    recorder.end(job, Ending(Outcome.PASSED, 1))
-    wait_for(recorder.flush())
+
+    async def only_that_job(_):
+        yield job
+
+    wait_for(play_run(run, Plan.from_data(run.plan, Credentials()), only_that_job, "dead", Limiter()))
+    assert TurnResult.objects.count() == 0
     assert (counts(run), Result.objects.get().status) == ((0, 0, 0), "running")
 
 

@@ -41,6 +41,7 @@ class Script(AgentCondition):
             printed=result.printed,
             line=result.line,
             tokens=result.tokens,
+            cost=result.cost,
             fatal=result.fatal,
             fix=result.fix,
         )

@@ -1,7 +1,6 @@
 import asyncio
 from dataclasses import replace
 
-from agents.judging import judge
 from conditions.judged import verdict_of
 from conditions.kinds.utterance import silence
 from conditions.spec import ConditionSpec, Phrase, Scene
@@ -33,14 +32,21 @@ class Semantic(ConditionSpec):
             return silence()
         if not self.any_message or len(reply.texts) < 2:
             return await self._ask(scene, reply)
+        # A dispute names one request, so a verdict that rests on several is neither kept nor reused.
+        scene = replace(scene, toolkit=replace(scene.toolkit, verdicts=None))
         verdicts = await asyncio.gather(*(self._ask(scene, replace(reply, texts=[text])) for text in reply.texts))
         # A message that could not be judged might have been the one.
         deciding = min(verdicts, key=lambda v: [Outcome.PASSED, Outcome.ERROR, Outcome.FAILED].index(v.outcome))
         if deciding.outcome is Outcome.FAILED:
             deciding.message = "\n".join(f"Message {n}: {verdict.message}" for n, verdict in enumerate(verdicts, 1))
-        return replace(deciding, tokens=sum(v.tokens for v in verdicts), fatal=any(v.fatal for v in verdicts))
+        return replace(
+            deciding,
+            tokens=sum(v.tokens for v in verdicts),
+            cost=sum(v.cost for v in verdicts),
+            request="",
+            fatal=any(v.fatal for v in verdicts),
+        )
 
     async def _ask(self, scene: Scene, reply: Reply) -> Verdict:
         conversation = [*scene.conversation[:-1], Exchange(scene.conversation[-1].user, reply)]
-        model = scene.toolkit.model(None)
-        return verdict_of(await judge(model, self.semantic, conversation, masker=scene.toolkit.masker))
+        return verdict_of(await scene.toolkit.judge(self.semantic, conversation))

@@ -10,7 +10,8 @@ from pydantic import ValidationError
 from agents.sandbox import normalise_host
 from runs.engine.plan import Plan
 from runs.models import Run
-from runs.planning import file_plan, plan_for, point_at
+from runs.options import OptionsForm
+from runs.planning import CannotStartError, choose, file_plan, plan_for, point_at
 from runs.reports import REPORTS
 from runs.terminal import progress_bar, summary
 from runs.work.inline import play_here
@@ -50,6 +51,9 @@ class Command(StudioCommand):
         parser.add_argument(
             "--allow-host", action="append", default=[], metavar="HOST", help="a host that scripts may call"
         )
+        parser.add_argument("--reuse", action="store_true", help="reuse a model's verdict on an identical request")
+        parser.add_argument("--max-calls", metavar="N", help="stop after this many model calls")
+        parser.add_argument("--max-cost", metavar="DOLLARS", help="stop once the models have cost this much")
         for key, report in REPORTS.items():
             parser.add_argument(f"--{key}", type=Path, metavar="PATH", help=f"write a {report.label} report")
 
@@ -60,9 +64,17 @@ class Command(StudioCommand):
         is_file = os.path.isfile(target) or target.lower().endswith((".yaml", ".yml", ".json"))  # noqa: PTH113
         try:
             plan, tests = self._from_file(run, options) if is_file else self._from_studio(run, options)
+            choose(plan, OptionsForm(options).options())
             for host in options["allow_host"]:
                 plan.credentials.hosts.setdefault(normalise_host(host), {})
-        except (FileError, LookupError, MissingSecretError, UnreadableSecretError, ValueError) as error:
+        except (
+            CannotStartError,
+            FileError,
+            LookupError,
+            MissingSecretError,
+            UnreadableSecretError,
+            ValueError,
+        ) as error:
             refuse(error)
         if plan.bot is None:
             refuse("There is no bot to run against. Name one in the suite, or give --bot-url.")

@@ -1,5 +1,4 @@
-from datetime import datetime, timedelta
-from typing import Any
+"""A run and its results."""
 
 from django.conf import settings
 from django.db import models
@@ -11,32 +10,8 @@ from studio.lib.conversation import Outcome
 from studio.lib.fields import JsonText
 from studio.suites.models import Case, Suite
 
-HEARTBEAT_SECONDS = 2
-SILENCE_MEANS_DEAD = timedelta(seconds=15)
-
 WAITING, RUNNING, DONE = "waiting", "running", "done"
 UNFINISHED = (WAITING, RUNNING)
-
-
-def alive_since() -> datetime:
-    return timezone.now() - SILENCE_MEANS_DEAD
-
-
-class Process(models.Model):
-    """A worker, or a `turnproof run` command. Its claims hold while its heartbeat does."""
-
-    token = models.CharField(primary_key=True, max_length=32)
-    name = models.CharField(max_length=300)
-    is_worker = models.BooleanField()
-    seen_at = models.DateTimeField()
-
-
-def live_processes() -> models.QuerySet[Process]:
-    return Process.objects.filter(seen_at__gte=alive_since())
-
-
-def a_worker_is_alive() -> bool:
-    return live_processes().filter(is_worker=True).exists()
 
 
 class Run(models.Model):
@@ -46,6 +21,7 @@ class Run(models.Model):
         SELECTION = "selection", "Selection"
         TEST = "test", "One test"
         FAILED = "failed", "Failed ones again"
+        REGRADE = "regrade", "Re-grade"
 
     # The names are copies, so that a run stays readable when its suite, bot or person is gone.
     suite = models.ForeignKey(Suite, models.SET_NULL, null=True, related_name="runs")
@@ -65,9 +41,13 @@ class Run(models.Model):
     owner = models.CharField(max_length=32, default="")
 
     created_at = models.DateTimeField(default=timezone.now)
+    # When its replies began to come. For a re-grade, that is when the first run did.
+    replied_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True, db_index=True)
     # Why it was cut short, if it was.
     stop_reason = models.TextField(default="")
+    # Later runs of its suite on its bot are compared with it, instead of with the last one.
+    is_baseline = models.BooleanField(default=False)
     # Goes up with each write, so that a page can ask whether anything is new.
     revision = models.PositiveIntegerField(default=0)
     total = models.PositiveIntegerField(default=0)
@@ -76,6 +56,13 @@ class Run(models.Model):
     errors = models.PositiveIntegerField(default=0)
     flaky = models.PositiveIntegerField(default=0)
     tokens = models.PositiveBigIntegerField(default=0)
+    model_calls = models.PositiveIntegerField(default=0)
+    # In dollars. It leaves out the answers of models that have no price, which are counted apart.
+    cost = models.FloatField(default=0)
+    unpriced = models.PositiveIntegerField(default=0)
+    # The bot's replies and their time in all, for the mean.
+    replies = models.PositiveIntegerField(default=0)
+    reply_seconds = models.FloatField(default=0)
 
     class Meta:
         ordering = ["-pk"]
@@ -128,10 +115,18 @@ class Result(models.Model):
 
     # WAITING, RUNNING or an outcome.
     status = models.CharField(max_length=10, default=WAITING)
+    # What `status` was before a reviewer overruled one of its conditions, or "" if nobody has.
+    original_status = models.CharField(max_length=10, default="")
     flaky = models.BooleanField(default=False)
     message = models.TextField(default="")
+    # Of a repeated test, each repeat's outcome and deciding attempt.
+    repeats = JsonText(default=list)
+    deciding_repeat = models.PositiveIntegerField(default=1)
     deciding_attempt = models.PositiveIntegerField(default=0)
     deciding_turn = models.PositiveIntegerField(null=True)
+
+    # In a re-grade, the result whose replies it grades.
+    source = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
 
     # The token of the process that holds it. Each restart makes a new claim.
     holder = models.CharField(max_length=32, default="")
@@ -147,6 +142,24 @@ class Result(models.Model):
     @property
     def is_finished(self) -> bool:
         return self.status not in UNFINISHED
+
+    @property
+    def deciding_attempts(self) -> dict[int, int]:
+        """By repeat."""
+        return {n: attempt for n, (_, attempt) in enumerate(self.repeats, 1)} or {
+            self.deciding_repeat: self.deciding_attempt
+        }
+
+    def is_decided_by(self, turn: "TurnResult") -> bool:
+        """Whether the turn is of the attempt that stands for this result."""
+        return (turn.repeat, turn.attempt) == (self.deciding_repeat, self.deciding_attempt)
+
+    @property
+    def tally(self) -> str:
+        if not self.repeats:
+            return ""
+        passes = sum(outcome == Outcome.PASSED for outcome, _ in self.repeats)
+        return f"It passed {passes} of {len(self.repeats)} times, and had to pass {self.test.get('must_pass', 'all')}."
 
 
 class TurnResult(models.Model):
@@ -176,35 +189,3 @@ class TurnResult(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["result", "repeat", "attempt", "position", "step"], name="one_turn_result")
         ]
-
-
-class Talk(models.Model):
-    """The editor's open conversation with a bot about one test."""
-
-    case = models.ForeignKey(Case, models.CASCADE, related_name="talks")
-    bot = models.ForeignKey(Bot, models.CASCADE, related_name="talks")
-    # Empty while a message is on its way, or after one broke: nobody can then carry on from a state that is unsure.
-    sealed_session = models.TextField(default="")
-    # Each holds the fields of a TurnResult that need no condition.
-    turns = JsonText(default=list)
-    started_at = models.DateTimeField(default=timezone.now)
-    updated_at = models.DateTimeField(default=timezone.now)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["case", "bot"], name="one_talk")]
-
-
-class Errand(models.Model):
-    """A small job that someone is waiting for, such as "Test connection". It goes ahead of runs."""
-
-    kind = models.CharField(max_length=40)
-    # What it is about, for a page that wants to know whether one is under way.
-    subject = models.CharField(max_length=100, default="", db_index=True)
-    requested_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-    # Sealed, since it may hold unsaved secrets. Emptied when the errand ends.
-    sealed_input = models.TextField()
-    status = models.CharField(max_length=10, default=WAITING, db_index=True)
-    holder = models.CharField(max_length=32, default="")
-    output: Any = JsonText(default=dict)
-    error = models.TextField(default="")
-    created_at = models.DateTimeField(default=timezone.now)

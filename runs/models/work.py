@@ -1,0 +1,69 @@
+"""Processes, and the small jobs that they are given."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from runs.models.results import WAITING
+from studio.bots.models import Bot
+from studio.lib.fields import JsonText
+from studio.suites.models import Case
+
+HEARTBEAT_SECONDS = 2
+SILENCE_MEANS_DEAD = timedelta(seconds=15)
+
+
+def alive_since() -> datetime:
+    return timezone.now() - SILENCE_MEANS_DEAD
+
+
+class Process(models.Model):
+    """A worker, or a `turnproof run` command. Its claims hold while its heartbeat does."""
+
+    token = models.CharField(primary_key=True, max_length=32)
+    name = models.CharField(max_length=300)
+    is_worker = models.BooleanField()
+    seen_at = models.DateTimeField()
+
+
+def live_processes() -> models.QuerySet[Process]:
+    return Process.objects.filter(seen_at__gte=alive_since())
+
+
+def a_worker_is_alive() -> bool:
+    return live_processes().filter(is_worker=True).exists()
+
+
+class Talk(models.Model):
+    """The editor's open conversation with a bot about one test."""
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="talks")
+    bot = models.ForeignKey(Bot, models.CASCADE, related_name="talks")
+    # Empty while a message is on its way, or after one broke: nobody can then carry on from a state that is unsure.
+    sealed_session = models.TextField(default="")
+    # Each holds the fields of a TurnResult that need no condition.
+    turns = JsonText(default=list)
+    started_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["case", "bot"], name="one_talk")]
+
+
+class Errand(models.Model):
+    """A small job that someone is waiting for, such as "Test connection". It goes ahead of runs."""
+
+    kind = models.CharField(max_length=40)
+    # What it is about, for a page that wants to know whether one is under way.
+    subject = models.CharField(max_length=100, default="", db_index=True)
+    requested_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    # Sealed, since it may hold unsaved secrets. Emptied when the errand ends.
+    sealed_input = models.TextField()
+    status = models.CharField(max_length=10, default=WAITING, db_index=True)
+    holder = models.CharField(max_length=32, default="")
+    output: Any = JsonText(default=dict)
+    error = models.TextField(default="")
+    created_at = models.DateTimeField(default=timezone.now)

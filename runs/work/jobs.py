@@ -1,0 +1,45 @@
+"""From stored results to the engine's jobs."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from runs.engine.records import Job, Recording
+from runs.models import Result, TurnResult
+from studio.exchange.document import CaseDocument
+from studio.lib.conversation import Outcome, Reply
+
+
+def jobs_for(results: Sequence[Result], *, is_regrade: bool) -> list[Job]:
+    jobs = {result.pk: Job(result.pk, CaseDocument.model_validate(result.test), result.restarts) for result in results}
+    _resume(jobs)
+    if is_regrade:
+        _attach_recordings(jobs, results)
+    return list(jobs.values())
+
+
+def _resume(jobs: dict[int, Job]) -> None:
+    """What a dead worker recorded still counts, or a restart could turn a failure into a pass."""
+    earlier = TurnResult.objects.filter(result__in=[pk for pk, job in jobs.items() if job.restarts])
+    passed_turns: Counter[tuple[int, int, int]] = Counter()
+    for pk, repeat, attempt, position, outcome in earlier.values_list(
+        "result", "repeat", "attempt", "position", "outcome"
+    ):
+        progress = jobs[pk].progress[repeat]
+        progress.attempts = attempt
+        passed_turns[pk, repeat, attempt] += outcome == Outcome.PASSED
+        progress.has_passed = passed_turns[pk, repeat, attempt] == len(jobs[pk].test.turns)
+        if outcome == Outcome.FAILED:
+            progress.failures.setdefault(attempt, position)
+
+
+def _attach_recordings(jobs: dict[int, Job], results: Sequence[Result]) -> None:
+    sources = Result.objects.defer("test").in_bulk([result.source_id for result in results if result.source_id])
+    recordings: dict[int | None, dict[tuple[int, int], Recording]] = {pk: {} for pk in sources}
+    for turn in TurnResult.objects.filter(result__in=sources).defer("verdicts", "text"):
+        if sources[turn.result_id].deciding_attempts.get(turn.repeat) == turn.attempt:
+            reply = Reply(**turn.reply) if turn.reply else None
+            recording = Recording(turn.conversation_hash, reply, turn.message, turn.is_altered, turn.evidence["wire"])
+            recordings[turn.result_id][turn.repeat, turn.position] = recording
+    for result in results:
+        jobs[result.pk].recordings = recordings.get(result.source_id, {})
+        jobs[result.pk].was_flaky = result.source_id in sources and sources[result.source_id].flaky

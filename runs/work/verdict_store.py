@@ -1,0 +1,36 @@
+"""Models' verdicts, kept for reuse."""
+
+from typing import Any
+
+from runs.models import KeptVerdict, Review
+from runs.work.database import in_database
+
+
+def _find(request: str) -> dict[str, Any] | None:
+    kept = KeptVerdict.objects.filter(pk=request).first()
+    if kept is None or Review.objects.filter(request=request).exclude(right_answer=kept.verdict["passed"]).exists():
+        return None
+    return dict(kept.verdict)
+
+
+def _keep(verdicts: dict[str, dict[str, Any]]) -> None:
+    rows = [KeptVerdict(request=request, verdict=verdict) for request, verdict in sorted(verdicts.items())]
+    KeptVerdict.objects.bulk_create(rows, update_conflicts=True, update_fields=["verdict"], unique_fields=["request"])
+
+
+class StoredVerdicts:
+    """Gives out no verdict that a reviewer disputes."""
+
+    def __init__(self) -> None:
+        self._unwritten: dict[str, dict[str, Any]] = {}
+
+    async def find(self, request: str) -> dict[str, Any] | None:
+        return await in_database(_find, request)
+
+    def keep(self, request: str, verdict: dict[str, Any]) -> None:
+        self._unwritten[request] = verdict
+
+    async def flush(self) -> None:
+        unwritten, self._unwritten = self._unwritten, {}
+        if unwritten:
+            await in_database(_keep, unwritten)
