@@ -2,6 +2,7 @@ from django.urls import path
 
 from runs.errands import agent_views, asking
 from runs.errands import views as errands
+from runs.errands.mapping import map_answer
 from runs.pages import actions, editor, evidence, listing, run
 
 urlpatterns = [
@@ -26,6 +27,7 @@ urlpatterns = [
     path("agents/<slug:kind>/<int:pk>/turns/", agent_views.stored_turns, name="stored-turns"),
     path("agents/<slug:kind>/<int:pk>/try/", agent_views.try_agent, name="try-agent"),
     path("agents/judge/<int:pk>/specific/", agent_views.make_specific, name="make-specific"),
+    path("errands/<int:pk>/mapping/", map_answer, name="map-answer"),
     path("bots/new/try/", errands.try_bot, name="try-new-bot"),
     path("bots/<int:pk>/try/", errands.try_bot, name="try-bot"),
     path("models/new/try/", errands.try_provider, name="try-new-provider"),

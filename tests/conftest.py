@@ -30,8 +30,8 @@ def serve():
     """Starts loopback servers, and stops them after the test."""
     started = []
 
-    def start(handler, port=0):
-        started.append(Server(handler, port))
+    def start(handler, port=0, ssl_context=None):
+        started.append(Server(handler, port, ssl_context))
         return started[-1]
 
     yield start

@@ -18,13 +18,14 @@ async def try_bot(stage: Stage, message: str) -> dict[str, Any]:
         greeting = vars(await line.hear_greeting(session)) if spec.greets else None
         reply = await line.say(message, session)
     except BotError as error:
-        return {"fault": str(error), "wire": line.wire}
+        return {"fault": str(error), "wire": line.wire, **spec.trial_details(message, session, line)}
     parts = [
         {"label": label, "is_reported": part not in reply.unreported, "reason": spec.blind_spots.get(part)}
         for part, label in PARTS.items()
     ]
     parts += [{"reason": reason} for sight, reason in spec.blind_spots.items() if sight not in PARTS]
-    return {"message": message, "greeting": greeting, "reply": vars(reply), "parts": parts, "wire": line.wire}
+    details = spec.trial_details(message, session, line)
+    return {"message": message, "greeting": greeting, "reply": vars(reply), "parts": parts, "wire": line.wire} | details
 
 
 async def try_provider(stage: Stage) -> dict[str, Any]:

@@ -75,7 +75,7 @@ class Line:
         return self._finished(reply)
 
     def _finished(self, reply: Reply) -> Reply:
-        reply.texts = [_without_thinking(text) for text in reply.texts]
+        reply.texts = [without_thinking(text) for text in reply.texts]
         reply.seconds = round(self.seconds, 6)
         return reply
 
@@ -129,10 +129,7 @@ class Line:
             waited, resent = waited + delay, resent + 1
 
     def excerpt(self, text: str) -> str:
-        text = self.client.masker.text(text)
-        if title := re.search(r"<title>([^<]+)</title>", text[:5000], re.IGNORECASE):
-            return f"a web page called “{shorten(html.unescape(title[1]), 120)}”."
-        return shorten(text, 200) or "(nothing)"
+        return excerpt(self.client.masker.text(text))
 
     def _refusal(self, response: Response) -> BotError:
         if 300 <= response.status < 400:
@@ -140,7 +137,7 @@ class Line:
             return BotError(f"The bot answered {response.status}, a redirect to {place}. Give its final address.")
         hint = _HINTS.get(response.status, "")
         message = f"The bot answered {response.status}.{hint} It sent: {self.excerpt(response.text)}"
-        return BotError(message, unreachable=response.status == 429, status=response.status)
+        return BotError(message, unreachable=response.status == 429)
 
     async def _request_once(
         self,
@@ -186,7 +183,13 @@ class Line:
             self.answer = response
 
 
-def _without_thinking(text: str) -> str:
+def excerpt(masked: str) -> str:
+    if title := re.search(r"<title>([^<]+)</title>", masked[:5000], re.IGNORECASE):
+        return f"a web page called “{shorten(html.unescape(title[1]), 120)}”."
+    return shorten(masked, 200) or "(nothing)"
+
+
+def without_thinking(text: str) -> str:
     """Reasoning models open with a <think> block, which users are not shown."""
     while text.lstrip().startswith("<think>"):
         text = text.partition("</think>")[2].lstrip()

@@ -15,10 +15,9 @@ if TYPE_CHECKING:
 class BotError(Exception):
     """The bot gave no usable answer. That is never a pass, and never the bot's failure."""
 
-    def __init__(self, message: str, *, unreachable: bool = False, status: int | None = None) -> None:
+    def __init__(self, message: str, *, unreachable: bool = False) -> None:
         super().__init__(message)
         self.unreachable = unreachable
-        self.status = status
         # The answer that refused the request, for a connector that can explain it better.
         self.response: Response | None = None
 
@@ -48,6 +47,10 @@ class BotSpec(Endpoint):
     @property
     def blind_spots(self) -> dict[Sight, str]:
         """What it can never report, each with a sentence that says why."""
+        return {}
+
+    def trial_details(self, message: str, session: Session, line: "Line") -> dict[str, Any]:
+        """What more the page of a connection test should show."""
         return {}
 
     async def greet(self, session: Session, line: "Line") -> Reply:

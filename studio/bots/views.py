@@ -1,12 +1,16 @@
+from urllib.parse import urlsplit
+
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from studio.accounts.access import allow
 from studio.accounts.models import Role
 from studio.bots.connectors import CONNECTORS
+from studio.bots.connectors.http.form import HttpBotForm
+from studio.bots.connectors.http.pasting import Paste
 from studio.bots.forms import bot_form
 from studio.bots.models import Bot
-from studio.lib.web import Request, go, render_form, tell
+from studio.lib.web import Request, go, render_form, tell, word
 
 
 @allow(get=Role.VIEWER)
@@ -24,6 +28,21 @@ def edit_bot(request: Request, pk: int | None = None) -> HttpResponse:
         tell(request, form.saved_message)
         return go(request, "bots")
     return render_form(request, "forms/fields.html" if request.htmx else "bots/edit.html", {"form": form})
+
+
+@allow(post=Role.ADMIN)
+def read_curl(request: Request) -> HttpResponse:
+    """Fills the form from a pasted command. Its secrets stay in the command until the form is sent."""
+    command = word(request, "curl")
+    if not command:
+        return HttpResponse()
+    try:
+        paste = Paste(command, request.POST if word(request, "pointed") else {})
+    except ValueError as error:
+        return render(request, "bots/spots.html", {"fault": str(error)})
+    named = {} if word(request, "name") else {"name": urlsplit(paste.settings["url"]).netloc}
+    form = HttpBotForm(record=Bot(), initial=paste.settings | named)
+    return render(request, "bots/spots.html", {"paste": paste, "fields": [form[name] for name in form.initial]})
 
 
 @allow(post=Role.ADMIN)

@@ -30,7 +30,7 @@ def names_a_credential(name: str) -> bool:
     return bool(_CREDENTIAL_NAME.search(name.lower()))
 
 
-def _web_address(url: str) -> str:
+def web_address(url: str) -> str:
     url = url.strip()
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname or re.search(r"[\s\x00-\x1f]", url):
@@ -65,7 +65,7 @@ def _certificates(pem: str) -> str:
     return pem
 
 
-Url = Annotated[str, AS_TEXT, AfterValidator(_web_address)]
+Url = Annotated[str, AS_TEXT, AfterValidator(web_address)]
 HeaderName = Annotated[str, AS_TEXT, AfterValidator(header_name)]
 HeaderValue = Annotated[str, AS_TEXT, AfterValidator(header_value)]
 

@@ -11,7 +11,7 @@ from django.forms.renderers import TemplatesSetting
 from django.template.loaders import filesystem
 from pydantic import ValidationError
 
-from studio.lib.spec import Spec, problems
+from studio.lib.spec import Place, Spec, problems
 from studio.lib.text import parse_json, unix_lines
 
 S = TypeVar("S", bound=Spec)
@@ -69,9 +69,12 @@ class SpecForm(forms.Form, Generic[S]):
             self.spec = self.spec_class.model_validate(self.collect())
         except ValidationError as error:
             for place, sentence in problems(error):
-                self.refuse(str(place[0]) if place else "", sentence)
+                self.refuse(self.key_at(place), sentence)
         else:
             self.check(self.spec)
+
+    def key_at(self, place: Place) -> str:
+        return str(place[0]) if place else ""
 
     def refuse(self, key: str, sentence: str) -> None:
         name = self.error_fields.get(key, key)

@@ -43,6 +43,7 @@ class Response:
     headers: Mapping[str, str]
     text: str
     seconds: float = 0.0
+    is_whole: bool = True
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
@@ -108,7 +109,8 @@ class Http:
         except (OSError, UnicodeError, LookupError, aiohttp.ClientError) as error:
             fault = _explain(error, url, timeout)
             if response is not None:
-                fault.partial = Response(response.status, response.headers, content.decode("utf-8-sig", "replace"))
+                text = content.decode("utf-8-sig", "replace")
+                fault.partial = Response(response.status, response.headers, text, is_whole=False)
             raise fault from None
 
     def _open(self) -> "aiohttp.ClientSession":

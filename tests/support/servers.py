@@ -33,18 +33,18 @@ class Received:
 class Server:
     """Answers with `handler(received)`: JSON data or an aiohttp response. The handler may be async."""
 
-    def __init__(self, handler, port=0):
+    def __init__(self, handler, port=0, ssl_context=None):
         self.handler = handler
         self.received = []
         self.in_flight = self.peak = 0
-        wait_for(self._start(port))
+        wait_for(self._start(port, ssl_context))
 
-    async def _start(self, port):
+    async def _start(self, port, ssl_context):
         self._runner = web.ServerRunner(web.Server(self._handle, access_log=None), shutdown_timeout=0.05)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", port).start()
+        await web.TCPSite(self._runner, "127.0.0.1", port, ssl_context=ssl_context).start()
         self.port = self._runner.addresses[0][1]
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.url = f"http{'s' if ssl_context else ''}://127.0.0.1:{self.port}"
 
     async def _handle(self, request):
         body = await request.content.read()

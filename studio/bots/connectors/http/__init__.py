@@ -1,49 +1,177 @@
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Annotated, Any, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
-from studio.bots.connectors.http.contract import read_reply
+from studio.bots.connectors.http.calls import (
+    Body,
+    BodyFormat,
+    Call,
+    History,
+    Method,
+    SetUp,
+    UrlTemplate,
+    check_json,
+    check_names,
+    without_credentials,
+)
+from studio.bots.connectors.http.mapping import AnswerMapping
+from studio.bots.connectors.http.oauth import CLIENT_SECRET, OAuth
+from studio.bots.connectors.http.placeholders import SECRET, names_in
+from studio.bots.connectors.http.talking import Turn
 from studio.bots.line import Line
-from studio.bots.spec import BotError, BotSpec, Session
-from studio.lib.conversation import Part, Reply
-from studio.lib.endpoints import HeaderName, HeaderValue, Secrets, Url, names_a_credential, read_variable
-from studio.lib.spec import AS_TEXT, FieldError, Name
+from studio.bots.spec import BotSpec, Session
+from studio.lib.conversation import Part, Reply, Sight
+from studio.lib.endpoints import (
+    HeaderName,
+    HeaderValue,
+    MissingSecretError,
+    Secrets,
+    basic_authorization,
+    names_a_credential,
+    origin,
+    read_variable,
+)
+from studio.lib.spec import AS_TEXT, FieldError, Flag, Name
+
+DEFAULT_BODY = '{"session": "{{session}}", "message": "{{message}}", "slots": "{{slots}}"}'
+_PLACEHOLDERS = ("message", "session", "bot_session", "history", "slots", "token", "uuid")
 
 
 class HttpBot(BotSpec):
     key = "http"
     label = "HTTP bot"
-    summary = "Your own bot, at an address that takes a message and answers with JSON."
+    summary = "Any bot with a web address. Paste a cURL command, send a message, and click the parts of its answer."
 
-    url: Url
+    url: UrlTemplate
+    method: Method = "POST"
     headers: dict[HeaderName, HeaderValue] = {}
-    headers_env: dict[HeaderName, Name] = {}
+    body: Body | None = None
+    body_format: BodyFormat = "json"
+    history: History = Field(default_factory=History)
+    cookies: Flag = False
+    setup: SetUp | None = None
+    opening: Call | None = None
+    oauth: OAuth | None = None
+    mapping: AnswerMapping | None = None
     reports: list[Annotated[Part, AS_TEXT]] = []
+    # The variables that hold secret headers, address parameters, {{secret.NAME}} values and "user:password".
+    headers_env: dict[HeaderName, Name] = {}
+    query_env: dict[Name, Name] = {}
+    secrets_env: dict[Name, Name] = {}
+    basic_auth_env: Name | None = None
 
     @model_validator(mode="after")
     def _keep_secrets_out(self) -> Self:
-        for name in filter(names_a_credential, self.headers):
-            raise FieldError(
-                "headers", f"{name} looks like a credential. Make it a secret header (in a file: headers_env)."
-            )
+        for name, value in self.headers.items():
+            if names_a_credential(name) and not names_in(value):
+                raise FieldError(
+                    "headers", f"{name} looks like a credential. Make it a secret header (in a file: headers_env)."
+                )
         return self
 
-    def secrets_from(self, environment: Mapping[str, str]) -> Secrets:
-        return {
-            f"header:{header}": read_variable(environment, variable, f"The bot {self.name}")
-            for header, variable in self.headers_env.items()
+    @model_validator(mode="after")
+    def _check_request(self) -> Self:
+        if self.body is not None and self.body_format == "json":
+            check_json("body", self.body)
+        for key, template in self._templates.items():
+            check_names(key, template, _PLACEHOLDERS[key in ("setup", "opening") :])
+        if self.body is None and self.body_format != "json" and self._call.body:
+            raise FieldError("body", "Write the body, with {{message}} where the message goes.")
+        if "message" not in self.placeholders:
+            raise FieldError("body", "Nothing carries the message. Put {{message}} in the body or the address.")
+        if "token" in self.placeholders and not (self.setup and self.setup.token):
+            raise FieldError("setup", "{{token}} comes from a set-up request. Say where its answer has the token.")
+        for key, source in (("mapping", self.mapping), ("setup", self.setup)):
+            if source and source.session and "bot_session" not in self.placeholders:
+                raise FieldError((key, "session"), "Nothing sends this id back. Put {{bot_session}} in the request.")
+        return self
+
+    @cached_property
+    def _call(self) -> Call:
+        is_default = self.body is None and self.method != "GET" and "message" not in names_in(self.url)
+        body = DEFAULT_BODY if is_default else self.body
+        return Call.model_construct(method=self.method, body=body, body_format=self.body_format)
+
+    @property
+    def _templates(self) -> dict[str, str]:
+        calls = {"body": self._call, "setup": self.setup, "opening": self.opening}
+        own = {"url": self.url, "headers": "\n".join(self.headers.values())}
+        return own | {key: f"{call.path or ''}\n{call.body or ''}" for key, call in calls.items() if call}
+
+    @cached_property
+    def placeholders(self) -> set[str]:
+        return names_in("\n".join(self._templates.values()))
+
+    @property
+    def secret_names(self) -> list[str]:
+        return sorted(name.removeprefix(SECRET) for name in self.placeholders if name.startswith(SECRET))
+
+    @property
+    def keeps_sessions(self) -> bool:
+        return self.cookies or not self.placeholders.isdisjoint(("session", "bot_session", "history", "token"))
+
+    @property
+    def greets(self) -> bool:
+        return self.opening is not None
+
+    @property
+    def blind_spots(self) -> dict[Sight, str]:
+        return self.mapping.blind_spots if self.mapping else {}
+
+    @property
+    def destinations(self) -> list[Any]:
+        return super().destinations + ([("token", origin(self.oauth.token_url))] if self.oauth else [])
+
+    def without_secrets(self) -> tuple[Self, Secrets]:
+        bot, secrets = super().without_secrets()
+        public = {
+            "body": self.body and without_credentials(self.body, self.body_format, secrets),
+            "setup": self.setup and self.setup.without_secrets(secrets),
+            "opening": self.opening and self.opening.without_secrets(secrets),
         }
+        # A copy would keep the cached properties.
+        return (self.model_validate(bot.as_data() | public) if secrets else self), secrets
+
+    def secrets_from(self, environment: Mapping[str, str]) -> Secrets:
+        places = {"header": self.headers_env, "query": self.query_env, "value": self.secrets_env}
+        variables = {f"{place}:{name}": variable for place, named in places.items() for name, variable in named.items()}
+        if self.oauth:
+            if not self.oauth.client_secret_env:
+                raise MissingSecretError(f"The bot {self.name} needs oauth.client_secret_env to name a variable.")
+            variables[CLIENT_SECRET] = self.oauth.client_secret_env
+        owner = f"The bot {self.name}"
+        secrets = {key: read_variable(environment, variable, owner) for key, variable in variables.items()}
+        if self.basic_auth_env:
+            secrets["header:Authorization"] = basic_authorization(
+                read_variable(environment, self.basic_auth_env, owner)
+            )
+        return secrets
+
+    @property
+    def names_secrets(self) -> bool:
+        return super().names_secrets or bool(self.secret_names)
+
+    def trial_details(self, message: str, session: Session, line: Line) -> dict[str, Any]:
+        if line.answer is None:
+            return {}
+        is_greeting = self.greets and not session.is_greeted
+        trial = {
+            "status": line.answer.status,
+            "text": line.answer.text,
+            "is_whole": line.answer.is_whole,
+            "is_greeting": is_greeting,
+            "message": "" if is_greeting else message,
+            "sent": "\n".join(f"{call['request']} {call['headers']} {call['body']}" for call in line.wire),
+            "wants_session": "bot_session" in self.placeholders and not (self.setup and self.setup.session),
+        }
+        return {"trial": trial, "is_mapped": self.mapping is not None, "is_forgetful": not self.keeps_sessions}
+
+    async def greet(self, session: Session, line: Line) -> Reply:
+        if self.opening is None:
+            return await super().greet(session, line)
+        return await Turn(self, session, line).take(self.opening, None)
 
     async def send(self, message: str, session: Session, line: Line) -> Reply:
-        request: dict[str, Any] = {"session": session.id, "message": message}
-        if session.seeded_slots and not session.turns:
-            request["slots"] = session.seeded_slots
-        answer = await line.post_json(self.url, request, self.headers)
-        try:
-            reply = read_reply(answer)
-        except ValueError as error:
-            raise BotError(f"The bot's answer cannot be read: {error}.") from None
-        for part in set(self.reports) & set(reply.unreported):
-            setattr(reply, part, {} if part == "slots" else [])
-        return reply
+        return await Turn(self, session, line).take(self._call, message)

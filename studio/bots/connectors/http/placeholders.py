@@ -1,0 +1,74 @@
+"""Puts values where `{{ name }}` stands. They go in as data, in one pass: no template engine sees them."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+from urllib.parse import quote
+
+PLACEHOLDER = re.compile(r"\{\{\s*([^\s{}]+)\s*\}\}")
+SECRET = "secret."
+# By name. A pair whose whole value is None is left out, as a session id is before the bot has given one.
+Values = Mapping[str, Any]
+
+
+def placeholder(name: str) -> str:
+    return "{{" + name + "}}"
+
+
+def names_in(template: str) -> set[str]:
+    return set(PLACEHOLDER.findall(template))
+
+
+def _alone(template: Any) -> str | None:
+    found = PLACEHOLDER.fullmatch(template) if isinstance(template, str) and "{{" in template else None
+    return found[1] if found else None
+
+
+def is_left_out(template: Any, values: Values) -> bool:
+    name = _alone(template)
+    return name is not None and values[name] is None
+
+
+def fill_text(template: str, values: Values, escape: Callable[[str], str] = str) -> str:
+    def spelt(found: re.Match[str]) -> str:
+        value = values[found[1]]
+        return escape("" if value is None else value if isinstance(value, str) else json.dumps(value))
+
+    return PLACEHOLDER.sub(spelt, template)
+
+
+def fill_json(template: Any, values: Values) -> Any:
+    """A placeholder that stands alone keeps its value's type. As an item of a list, a list is spliced in."""
+    if isinstance(template, dict):
+        return {key: fill_json(item, values) for key, item in template.items() if not is_left_out(item, values)}
+    if isinstance(template, list):
+        filled = []
+        for item in template:
+            if not is_left_out(item, values):
+                value = fill_json(item, values)
+                filled += value if _alone(item) and isinstance(value, list) else [value]
+        return filled
+    if name := _alone(template):
+        return values[name]
+    return fill_text(template, values) if isinstance(template, str) else template
+
+
+def _escaped(text: str) -> str:
+    return quote(text, safe="", errors="replace")
+
+
+def fill_pairs(template: str, values: Values) -> str:
+    """A form or a query."""
+    pairs = (pair for pair in template.split("&") if not is_left_out(pair.partition("=")[2], values))
+    return fill_text("&".join(pairs), values, _escaped)
+
+
+def fill_url(template: str, values: Values) -> str:
+    def step(text: str) -> str:
+        if not text.strip("."):
+            raise ValueError("a value in the path of its address is empty, or nothing but dots")
+        return _escaped(text)
+
+    path, _, query = template.partition("?")
+    return "?".join(filter(None, [fill_text(path, values, step), fill_pairs(query, values)]))

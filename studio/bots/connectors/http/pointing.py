@@ -1,0 +1,174 @@
+"""What a click on a value of an answer does to a mapping."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from operator import getitem
+from typing import Any
+
+from studio.bots.connectors.http.mapping import AnswerMapping
+from studio.bots.connectors.http.reading import items, matches
+from studio.lib.json_paths import Location, Match, find, literal, spell
+
+# The settings whose paths start at an item, and the part that the item belongs to.
+FIELDS = {
+    "tool_name": "tool_calls",
+    "tool_arguments": "tool_calls",
+    "tool_result": "tool_calls",
+    "tool_id": "tool_calls",
+    "button_title": "buttons",
+    "button_payload": "buttons",
+    "event_type": "events",
+    "event_name": "events",
+}
+_LIKELY_KEYS = {
+    "tool_name": ("name", "tool_name", "toolname", "toolcallname", "tool", "function", "action"),
+    "tool_arguments": ("arguments", "args", "input", "tool_input", "parameters", "params"),
+    "tool_result": ("result", "output", "observation"),
+    "tool_id": ("index", "toolcallid", "tool_call_id", "call_id", "id"),
+    "button_title": ("title", "label", "text", "name", "caption"),
+    "button_payload": ("payload", "value", "postback", "action", "url"),
+    "event_type": ("type", "event", "kind"),
+    "event_name": ("name", "displayname", "intent"),
+}
+SPEAKERS = ("role", "sender", "author", "from", "speaker")
+KINDS = ("type", "event", "kind", "response_type")
+
+
+def walk(value: Any, location: Location = ()) -> Iterator[Match]:
+    yield Match(location, value)
+    for key, item in children(value):
+        yield from walk(item, (*location, key))
+
+
+def children(value: Any) -> list[tuple[Any, Any]]:
+    return list(value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ())
+
+
+def value_at(answer: Any, location: Location) -> Any:
+    return reduce(getitem, location, answer)
+
+
+def kind_of(item: Any, is_piece: bool = False) -> tuple[Location, str] | None:
+    """The field that tells an item of a list from its neighbours, and its value."""
+    if not isinstance(item, dict):
+        return None
+    if is_piece and "data" in item and item.get("event") == "message":
+        inner = kind_of(item["data"])
+        return inner and (("data", *inner[0]), inner[1])
+    return next((((key,), item[key]) for key in (*SPEAKERS, *KINDS) if isinstance(item.get(key), str)), None)
+
+
+@dataclass
+class Pointer:
+    answer: Any
+    mapping: AnswerMapping
+    # The trial message, by which an answer that repeats the conversation is known.
+    message: str = ""
+
+    def path_to(self, location: Location, target: str) -> str:
+        """A path that will also fit other answers: to all items of the same kind, not to the third."""
+        path, value = "$", self.answer
+        for depth, key in enumerate(location):
+            path += self._step(value, key, depth == 0, target) if isinstance(key, int) else spell((key,), "")
+            value = value[key]
+        return path
+
+    def _step(self, siblings: list[Any], index: int, is_root: bool, target: str) -> str:
+        is_piece = is_root and self.mapping.is_stream
+        kind = kind_of(siblings[index], is_piece)
+        if kind is None and is_piece and self.mapping.format == "sse":
+            return "[?@.event=='message']"
+        is_spoken = kind is not None and kind[0][-1] in SPEAKERS
+        if is_spoken and not is_piece:
+            others = (at for at, other in enumerate(siblings) if kind_of(other) != kind)
+            asked_at = [at for at in others if any(node.value == self.message for node in walk(siblings[at]))]
+            if asked_at:  # the answer repeats the conversation, and only its end is new
+                return f"[{index - len(siblings) if index > asked_at[-1] else index}]"
+        if kind is None or (target == "events" and not is_piece):
+            return "[*]"
+        is_mixed = any(kind_of(other, is_piece) != kind for other in siblings)
+        return f"[?{spell(kind[0], '@')}=={literal(kind[1])}]" if is_piece or is_mixed or is_spoken else "[*]"
+
+    def chosen(self, target: str) -> list[Location]:
+        """The values that a setting selects now."""
+        setting = getattr(self.mapping, target)
+        if target in FIELDS:
+            return [
+                (*item.location, *match.location)
+                for item in self._items(FIELDS[target])
+                for match in (find(setting, item.value).matches if setting else ())
+            ]
+        if target == "end" and setting and not setting.startswith("$"):
+            return [node.location for node in walk(self.answer) if node.value == setting and len(node.location) < 3]
+        paths = setting if isinstance(setting, list) else [setting] if setting else []
+        return [match.location for match in matches(paths, self.answer, self.mapping)]
+
+    def click(self, target: str, location: Location) -> None:
+        """Chooses the value, or takes it back if it was chosen."""
+        setting = getattr(self.mapping, target)
+        if location not in self.chosen(target):
+            self.choose(target, location)
+        elif isinstance(setting, list):
+            self._set(target, [path for path in setting if location not in dict(find(path, self.answer).matches)])
+        else:
+            self._set(target, AnswerMapping.model_fields[target].default)
+
+    def choose(self, target: str, location: Location) -> None:
+        if target in FIELDS:
+            self._choose_field(target, location)
+        elif target == "end":
+            self._set("end", self._end_at(location))
+        elif target in ("session", "error"):
+            self._set(target, self.path_to(location, target))
+        else:
+            is_first = not getattr(self.mapping, target)
+            self._set(target, list(dict.fromkeys([*getattr(self.mapping, target), self.path_to(location, target)])))
+            if is_first:
+                self._guess_fields(target)
+
+    def _set(self, target: str, setting: Any) -> None:
+        setattr(self.mapping, target, setting)
+
+    def _items(self, part: str) -> list[Match]:
+        return list(items(matches(getattr(self.mapping, part), self.answer, self.mapping)))
+
+    def _choose_field(self, target: str, location: Location) -> None:
+        part = FIELDS[target]
+        holders = (item.location for item in self._items(part) if location[: len(item.location)] == item.location)
+        item = next(holders, None)
+        if item is None:
+            in_lists = [end + 1 for end, key in enumerate(location) if isinstance(key, int)][self.mapping.is_stream :]
+            item = location[: in_lists[-1] if in_lists else -1]
+            self.choose(part, item)
+        self._set(target, spell(location[len(item) :]))
+
+    def _guess_fields(self, part: str) -> None:
+        found = self._items(part)[:20]
+        nodes = [node for item in found for node in walk(item.value) if 0 < len(node.location) < 3]
+        for target in (field for field, owner in FIELDS.items() if owner == part):
+            if target == "tool_id" and not self.mapping.is_stream:
+                continue
+            keys, must_be_text = _LIKELY_KEYS[target], target.endswith(("name", "title", "type"))
+            likely = [
+                (len(location), keys.index(key), spell(location))
+                for location, value in nodes
+                if (key := str(location[-1]).lower()) in keys
+                and (isinstance(value, str) or not must_be_text)
+                and (len(location) == 1 or str(location[0]).lower() not in _LIKELY_KEYS["tool_arguments"])
+            ]
+            if likely:
+                self._set(target, min(likely)[2])
+            elif target == "tool_arguments" and not found:
+                self._set(target, "$.arguments")
+
+    def _end_at(self, location: Location) -> str | None:
+        if not (self.mapping.is_stream and location):
+            return None
+        piece, value = value_at(self.answer, location[:1]), value_at(self.answer, location)
+        kind = kind_of(piece, True)
+        if self.mapping.format == "sse" and not kind and isinstance(piece["data"], str):
+            return piece["data"] if piece["data"].strip() and not piece["data"].startswith("$") else None
+        if len(location) > 1 and isinstance(value, bool):
+            return f"$[?{spell(location[1:], '@')}=={literal(value)}]"
+        return self.path_to(location[:1] if kind else location, "end")
