@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Mapping
-from http.cookiejar import parse_ns_headers  # type: ignore[attr-defined]
 
 
 def read_cookies(header: str) -> dict[str, str]:
@@ -16,6 +15,9 @@ def write_cookies(cookies: Mapping[str, str]) -> str:
 
 def cookies_set(headers: Mapping[str, str]) -> dict[str, str | None]:
     """None for one that the answer takes away."""
+    # Brings in urllib.request, which nothing else needs at start-up.
+    from http.cookiejar import parse_ns_headers  # type: ignore[attr-defined]
+
     changes: dict[str, str | None] = {}
     for (name, value), *rest in parse_ns_headers(text for key, text in headers.items() if key.lower() == "set-cookie"):
         attributes = dict(rest)
