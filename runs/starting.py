@@ -9,6 +9,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
+from agents.spec import AgentName
 from runs.ending import settle
 from runs.engine.plan import Credentials, Options, Plan
 from runs.models import RUNNING, WAITING, Result, Run
@@ -23,6 +24,14 @@ from studio.suites.finding import live_cases
 from studio.suites.models import Case, Suite
 
 
+def _fingerprint(test: dict[str, Any], agents: Mapping[AgentName, str]) -> str:
+    # A test from the database spells out empty lists, and one from a document leaves them out.
+    turns = [{key: value for key, value in turn.items() if value} for turn in test.get("turns", [])]
+    conditions = [condition for turn in turns for condition in turn.get("conditions", [])]
+    used = [digest for (kind, name), digest in sorted(agents.items()) if any(c.get(kind) == name for c in conditions)]
+    return fingerprint([turns, used, *(test.get(key) for key in ("slots", "retries", "repeat", "must_pass"))])
+
+
 @transaction.atomic
 def freeze(
     run: Run,
@@ -32,6 +41,7 @@ def freeze(
 ) -> list[Result]:
     """`tests` holds each test's case, if it is a saved one, and its data. A run with an owner starts out claimed."""
     assert plan.bot is not None
+    agents = {name: fingerprint(agent.as_data()) for name, agent in plan.agents.items()}
     namesakes: defaultdict[str, Iterator[int]] = defaultdict(itertools.count)
     results = [
         Result(
@@ -41,6 +51,7 @@ def freeze(
             source_id=sources.get(case_id) if sources else None,
             name=test["name"],
             test=test,
+            fingerprint=_fingerprint(test, agents),
             status=RUNNING if run.owner else WAITING,
             holder=run.owner,
         )

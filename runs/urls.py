@@ -3,6 +3,7 @@ from django.urls import path
 from runs.errands import agent_views, asking
 from runs.errands import views as errands
 from runs.errands.mapping import map_answer
+from runs.noise import views as noise
 from runs.pages import actions, editor, evidence, listing, run
 
 urlpatterns = [
@@ -17,6 +18,8 @@ urlpatterns = [
     path("replies/<int:pk>/models/<int:index>/", evidence.model_evidence, name="model-evidence"),
     path("talks/<int:pk>/wire/<int:position>/", evidence.talk_wire, name="talk-wire"),
     path("suites/<int:pk>/run/", actions.run_suite, name="run-suite"),
+    path("suites/<int:pk>/flakiest/", noise.flakiest_of_suite, name="flakiest"),
+    path("tests/<int:pk>/flaky-on/<int:bot_id>/", noise.why_flaky, name="why-flaky"),
     path("tests/<int:pk>/run/", editor.run_case, name="run-case"),
     path("tests/<int:pk>/say/", editor.add_and_send, name="add-and-send"),
     path("tests/<int:pk>/greeting/", editor.add_greeting, name="add-greeting"),

@@ -7,6 +7,7 @@ from runs.errands.agents import make_specific, try_agent
 from runs.errands.connections import try_bot, try_provider
 from runs.errands.talking import talk
 from runs.models import DONE, RUNNING, WAITING, Errand
+from runs.noise.diagnosis import diagnose
 from runs.work.database import in_database
 from runs.work.verdict_store import StoredVerdicts
 from studio.lib.fields import UnreadableSecretError, unseal
@@ -17,6 +18,7 @@ ERRANDS: dict[str, Callable[..., Awaitable[dict[str, Any]]]] = {
     "try_bot": try_bot,
     "try_provider": try_provider,
     "talk": talk,
+    "diagnose": diagnose,
     "try_agent": try_agent,
     "make_specific": make_specific,
 }

@@ -112,6 +112,8 @@ class Result(models.Model):
     name = models.TextField()
     # The test as it was when the run started.
     test = JsonText()
+    # Of all in the test and its agents that could change its outcome.
+    fingerprint = models.CharField(max_length=16, default="")
 
     # WAITING, RUNNING or an outcome.
     status = models.CharField(max_length=10, default=WAITING)

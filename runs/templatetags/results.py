@@ -9,6 +9,7 @@ from django.db.models import Max
 from conditions.offers import offers
 from runs.latest import Latest
 from runs.models import Result, Run
+from runs.noise.history import History, histories, history_of
 from studio.bots.models import Bot
 from studio.lib.conversation import Reply
 from studio.suites.models import Case, Suite
@@ -34,13 +35,14 @@ def latest_conversation(case: Case, bot: Bot | None, selected_turn: int | None) 
 
 
 @register.simple_tag
-def with_last_result(cases: Iterable[Case], bot: Bot | None = None) -> list[tuple[Case, Result | None]]:
+def with_last_result(cases: Iterable[Case], suite: Suite, bot: Bot | None) -> list[tuple[Case, Result | None, History]]:
     cases = list(cases)
     results = Result.objects.filter(case__in=cases, **({"run__bot": bot} if bot else {}))
     last = results.order_by().values("case").annotate(last=Max("pk")).values("last")
     found = Result.objects.filter(pk__in=last).select_related("run").defer("test", "run__plan")
     by_case = {result.case_id: result for result in found}
-    return [(case, by_case.get(case.pk)) for case in cases]
+    recent = histories(suite, bot, cases)
+    return [(case, by_case.get(case.pk), recent[case.pk]) for case in cases]
 
 
 @register.simple_tag
@@ -50,3 +52,8 @@ def with_last_run(suites: Iterable[Suite]) -> list[tuple[Suite, Run | None]]:
     last = whole.order_by().values("suite").annotate(last=Max("pk")).values("last")
     by_suite = {run.suite_id: run for run in Run.objects.filter(pk__in=last).defer("plan")}
     return [(suite, by_suite.get(suite.pk)) for suite in suites]
+
+
+@register.simple_tag
+def recent_results(result: Result) -> History:
+    return history_of(result.case_id, result.run.bot_id, result.pk) if result.case_id else History()

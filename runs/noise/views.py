@@ -1,0 +1,73 @@
+from dataclasses import dataclass
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from runs.errands.asking import send_errand, show_errand
+from runs.models import TurnResult
+from runs.noise.diagnosis import TRIES
+from runs.noise.history import RECENT, flakiest, live_results
+from runs.planning import plan_for
+from studio.accounts.access import allow
+from studio.accounts.models import Role
+from studio.bots.models import Bot
+from studio.exchange.document import CaseDocument
+from studio.exchange.loading import case_data
+from studio.lib.conversation import Outcome, conversation_hashes
+from studio.lib.fields import UnreadableSecretError
+from studio.lib.web import Request
+from studio.suites.finding import chosen_bot, live_case
+from studio.suites.models import Case, Suite
+
+
+@dataclass
+class Failure:
+    stored: TurnResult
+    # Today's test up to that turn, which holds only the conditions that failed.
+    test: CaseDocument
+
+
+def _last_failure(case: Case, bot: Bot) -> Failure | None:
+    """The newest stored failure that today's test would still lead to."""
+    test = CaseDocument.model_validate(case_data(Case.objects.filter(pk=case.pk))[case.pk])
+    hashes = list(conversation_hashes(test.slots, (turn.stimulus for turn in test.turns)))
+    recent = list(live_results(bot.pk).filter(case=case).values_list("pk", flat=True)[:RECENT])
+    failed = TurnResult.objects.filter(result__in=recent, outcome=Outcome.FAILED, conversation_hash__in=hashes)
+    for stored in failed.select_related("result").defer("evidence").order_by("-result", "position"):
+        then = stored.result.test["turns"][stored.position]["conditions"]
+        ids = {c["id"] for c, verdict in zip(then, stored.verdicts, strict=True) if verdict["outcome"] == "failed"}
+        turn = test.turns[stored.position]
+        if suspects := [condition for condition in turn.conditions if condition.id in ids]:
+            turns = [*test.turns[: stored.position], turn.model_copy(update={"conditions": suspects})]
+            return Failure(stored, test.model_copy(update={"turns": turns}))
+    return None
+
+
+@allow(get=Role.AUTHOR, post=Role.AUTHOR)
+def why_flaky(request: Request, pk: int, bot_id: int) -> HttpResponse:
+    """Says first what it will send, and does it when asked."""
+    case, bot = live_case(pk), get_object_or_404(Bot, pk=bot_id)
+    failure = _last_failure(case, bot)
+    context = {"case": case, "bot": bot, "failure": failure, "tries": TRIES}
+    if failure is None:
+        return render(request, "noise/why.html", context)
+    stored, suspects = failure.stored, failure.test.turns[-1].conditions
+    try:
+        plan = plan_for(bot, suspects)
+    except UnreadableSecretError as error:
+        return render(request, "noise/why.html", context | {"fault": str(error)})
+    if request.method != "POST":
+        gradings = 3 * TRIES * sum(not condition.plain for condition in suspects)
+        return render(request, "noise/why.html", context | {"suspects": suspects, "gradings": gradings})
+    said = stored.result.turns.filter(repeat=stored.repeat, attempt=stored.attempt, position__lte=stored.position)
+    details: dict[str, Any] = {"replies": list(said.values_list("reply", flat=True)), "is_altered": stored.is_altered}
+    return show_errand(request, send_errand(request, "diagnose", plan, test=failure.test.as_data(), **details))
+
+
+@allow(get=Role.VIEWER)
+def flakiest_of_suite(request: Request, pk: int) -> HttpResponse:
+    suite = get_object_or_404(Suite, pk=pk)
+    bot = chosen_bot(request, suite)
+    tests, conditions = flakiest(suite, bot)
+    return render(request, "noise/flakiest.html", {"tests": tests, "conditions": conditions, "bot": bot})
