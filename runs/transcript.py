@@ -31,6 +31,11 @@ class Check:
         return "stale" if self.is_stale else str(self.verdict.get("outcome", ""))
 
     @property
+    def place(self) -> tuple[int, int] | None:
+        """Where a run stored the verdict: a TurnResult and the condition's index in it."""
+        return self.verdict.get("place")
+
+    @property
     def comparisons(self) -> list[Comparison]:
         return [Comparison(*row) for row in self.verdict.get("comparisons", [])]
 
@@ -78,7 +83,7 @@ def steps_of(result: Result, turns: Iterable[TurnResult], plan: dict[str, Any], 
             step.stored, step.status, step.reply = stored, stored.outcome, stored.reply
             step.fault = "" if stored.reply else stored.message
             for index, (check, verdict) in enumerate(zip(checks, stored.verdicts, strict=False)):
-                check.verdict = verdict
+                check.verdict = verdict | {"place": (stored.pk, index)}
                 check.evidence = (stored.pk, index) if verdict.get("has_evidence") else None
         steps.append(step)
     return steps

@@ -61,3 +61,7 @@ class Review(models.Model):
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     author_name = models.CharField(max_length=200)
     created_at = models.DateTimeField(default=timezone.now)
+
+    @property
+    def agrees(self) -> bool:
+        return self.right_answer == self.model_answer

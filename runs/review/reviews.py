@@ -1,0 +1,56 @@
+"""What a person holds to be the right answer to a model's question."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from agents.models import Agent
+from runs.models import AgentVerdict, Review, TurnResult
+from studio.accounts.models import User
+
+
+class CannotReviewError(Exception):
+    """The message says why, to the reviewer."""
+
+
+def model_verdicts() -> QuerySet[AgentVerdict]:
+    """Not those of scripts, nor errors, in which no model gave an answer."""
+    return AgentVerdict.objects.exclude(answer=None)
+
+
+def review_of(verdict: AgentVerdict) -> Review | None:
+    return Review.objects.filter(verdict=verdict).defer("conversation").first()
+
+
+def _conversation(last: TurnResult) -> list[dict[str, Any]]:
+    said = last.result.turns.filter(repeat=last.repeat, attempt=last.attempt, position__lte=last.position)
+    replies = list(said.values_list("reply", flat=True))
+    # With `keep_going`, a turn may be graded and stored before an earlier one.
+    if len(replies) <= last.position:
+        raise CannotReviewError("An earlier turn of this conversation has not been stored, so it cannot be reviewed.")
+    return [
+        {"user": turn["user"], "reply": reply} for turn, reply in zip(last.result.test["turns"], replies, strict=False)
+    ]
+
+
+def save_review(verdict: AgentVerdict, person: User, *, agrees: bool, reason: str) -> None:
+    """Takes the place of any review that this verdict has."""
+    turn = verdict.turn
+    condition = turn.result.test["turns"][turn.position]["conditions"][verdict.index]
+    fields = {
+        "agent": Agent.objects.filter(pk=verdict.agent_id or 0).first(),
+        "version": verdict.version,
+        "condition": condition,
+        "has_own_instructions": "instructions" in condition,
+        "conversation": _conversation(turn),
+        "request": verdict.request,
+        "model_answer": verdict.answer,
+        "model_reasoning": turn.verdicts[verdict.index]["message"],
+        "right_answer": verdict.answer == agrees,
+        "reason": reason,
+        "author": person,
+        "author_name": person.name,
+        "created_at": timezone.now(),
+    }
+    Review.objects.update_or_create(verdict=verdict, defaults=fields)
