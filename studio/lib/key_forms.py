@@ -10,7 +10,7 @@ from studio.lib.endpoints import Secrets, header_value
 
 def key_field(help_text: str, label: str = "API key") -> forms.CharField:
     widget = forms.PasswordInput({"autocomplete": "new-password"})
-    help_text = f"Stored encrypted and never shown again. {help_text}"
+    help_text = f"{help_text} Stored encrypted and never shown again."
     return forms.CharField(label=label, required=False, widget=widget, help_text=help_text)
 
 

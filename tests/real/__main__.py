@@ -30,7 +30,11 @@ def model_suites(kind):
 CHECKS = {
     "rasa": ("rasa", counterparts.rasa, [("rasa", {}), ("rasa-without-token", {})]),
     "ag-ui": ("ag-ui", counterparts.ag_ui, [("ag-ui", {})]),
-    "langgraph": ("langgraph", counterparts.langgraph, [("langgraph", {}), ("langgraph-nodes", {})]),
+    "langgraph": (
+        "langgraph",
+        counterparts.langgraph,
+        [("langgraph", {}), ("langgraph-nodes", {}), ("langgraph-paused", {})],
+    ),
     "openai": ("model", counterparts.model, model_suites("openai")),
     "anthropic": ("model", counterparts.model, model_suites("anthropic")),
     "judge": ("model", counterparts.model, [("judge", {})]),

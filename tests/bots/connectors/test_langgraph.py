@@ -81,6 +81,12 @@ def test_a_call_with_broken_arguments_and_a_tool_that_failed_both_show(bot):
     assert reply.events == [{"type": "tool_error", "name": "pay"}]
 
 
+def test_a_run_that_stopped_at_a_breakpoint_before_its_tools_is_an_error(bot):
+    values = {"messages": [ai("", tool_calls=[{"name": "pay", "args": {}, "id": "c1"}])]}
+    chat = bot(values, {"values": values, "next": ["tools"], "tasks": [{"interrupts": []}]})
+    assert "stopped short of the node tools" in chat.fault()
+
+
 def test_a_state_without_messages_is_an_error(bot):
     assert "not the state of a graph with messages" in bot({"answer": "Hi"}).fault()
 

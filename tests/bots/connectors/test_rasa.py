@@ -170,7 +170,10 @@ def test_rasa_pro_flows_and_tools_are_calls(rasa):
         {"name": "pay", "arguments": {"sum": 5}, "result": "paid"},
         {"name": "mail", "arguments": {}, "result": {"error": "down"}},
     ]
-    assert [event["type"] for event in reply.events if event["name"] == "transfer"] == ["flow", "flow_completed"]
+    assert [event["type"] for event in reply.events if event["name"] == "transfer"] == [
+        "flow_started",
+        "flow_completed",
+    ]
     assert "X8K2" not in str(reply)
 
 

@@ -5,7 +5,14 @@ from urllib.parse import quote, urlsplit
 from studio.bots.connectors.common.interrupts import answer_from
 from studio.bots.connectors.common.protocol import CHECK_THE_KEY, EVENT_STREAM, Advice, ProtocolBot, with_path
 from studio.bots.connectors.common.reading import json_object, reading, typed
-from studio.bots.connectors.langgraph.state import Values, nodes_in, read_state, values_in_answer, values_in_thread
+from studio.bots.connectors.langgraph.state import (
+    Values,
+    ends_on_a_call,
+    nodes_in,
+    read_state,
+    values_in_answer,
+    values_in_thread,
+)
 from studio.bots.line import Line
 from studio.bots.spec import BotError, Session
 from studio.lib.conversation import Reply, Sight
@@ -67,16 +74,22 @@ class LangGraphBot(ProtocolBot):
     async def _wait(self, thread: str, request: dict[str, Any], line: Line) -> tuple[str, Values, list[str]]:
         answer = await self.ask(line, self._url(f"{thread}/runs/wait"), request, advice=_RUN_ADVICE)
         with reading(answer, line, "the state of a graph"):
-            return answer, values_in_answer(answer), []
+            values = values_in_answer(answer)
+            if not ends_on_a_call(values):
+                return answer, values, []
+        return *await self._read_thread(thread, line), []
 
     async def _stream(self, thread: str, request: dict[str, Any], line: Line) -> tuple[str, Values, list[str]]:
         url, request = self._url(f"{thread}/runs/stream"), request | {"stream_mode": ["updates"]}
         answer = await self.ask(line, url, request, advice=_RUN_ADVICE, accept=EVENT_STREAM)
         with reading(answer, line, "a stream of LangGraph updates"):
             nodes = nodes_in(answer)
+        return *await self._read_thread(thread, line), nodes
+
+    async def _read_thread(self, thread: str, line: Line) -> tuple[str, Values]:
         answer = await self.ask(line, self._url(f"{thread}/state"), advice=CHECK_THE_KEY, is_timed=False)
         with reading(answer, line, "the state of a LangGraph thread"):
-            return answer, values_in_thread(answer), nodes
+            return answer, values_in_thread(answer)
 
     def _url(self, path: str) -> str:
         return with_path(self.url, urlsplit(self.url).path.rstrip("/") + path)

@@ -27,6 +27,12 @@ def values_in_answer(answer: str) -> Values:
     return values
 
 
+def ends_on_a_call(values: Values) -> bool:
+    """The only sign, in a run's answer, of a breakpoint before the graph's tools."""
+    last = optional(list, values.get("messages"))[-1:]
+    return not values.get("__interrupt__") and any(message.get("tool_calls") for message in last)
+
+
 def nodes_in(stream: str) -> list[str]:
     if not is_stream(stream):
         raise TypeError

@@ -80,7 +80,7 @@ def _reported(events: list[Event]) -> Iterator[Event]:
             yield {"type": "form", "name": name} if name else {"type": "form_ended"}
         elif kind not in _BOOKKEEPING:
             names = [event[key] for key in _NAME_KEYS if event.get(key)]
-            yield {"type": "flow" if kind == "flow_started" else kind, **({"name": names[0]} if names else {})}
+            yield {"type": kind, **({"name": names[0]} if names else {})}
 
 
 def _understood(parsed: dict[str, Any]) -> Iterator[Event]:

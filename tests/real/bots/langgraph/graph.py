@@ -36,3 +36,4 @@ def bot(state: State):
 
 builder = StateGraph(State).add_node(bot).add_node("tools", ToolNode([book_table]))
 graph = builder.add_edge(START, "bot").add_conditional_edges("bot", tools_condition).add_edge("tools", "bot").compile()
+paused = builder.compile(interrupt_before=["tools"])
