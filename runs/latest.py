@@ -13,9 +13,9 @@ from agents.toolkit import Toolkit
 from conditions.models import Condition
 from conditions.spec import ConditionSpec, Scene, blind_spot
 from runs.models import UNFINISHED, WAITING, Errand, Result, Talk, a_worker_is_alive
+from runs.staleness import outdated
 from runs.transcript import Check, Step, steps_of
 from studio.bots.models import Bot
-from studio.exchange.document import CaseDocument
 from studio.lib.conversation import Exchange, Outcome, Reply, conversation_hashes, fingerprint, roll_up
 from studio.lib.loop import wait_for
 from studio.lib.masking import Masker
@@ -97,18 +97,9 @@ class Latest:
         is_newest = self.errand and (self.when is None or self.errand.created_at > self.when)
         return self.errand.error if self.errand and is_newest else ""
 
-    def is_outdated(self, steps: list[EditorStep]) -> bool:
-        """Whether the test, its agents or its bot have changed since the last run."""
-        if self.result is None:
-            return False
-        frozen = CaseDocument.model_validate(self.result.test)
-        before = [[t.stimulus, t.retries, [c.as_data() for c in t.conditions]] for t in frozen.turns]
-        now = [
-            [s.turn.spec.stimulus, s.turn.spec.retries, [c.spec.as_data() for c in s.checks]] for s in steps if s.turn
-        ]
-        settings = frozen.model_dump(exclude_defaults=True, exclude={"id", "name", "tags", "turns"})
-        is_edited = fingerprint([settings, before]) != fingerprint([self.case.settings, now])
-        return is_edited or any(step.is_outdated or any(check.is_stale for check in step.checks) for step in steps)
+    @property
+    def is_outdated(self) -> bool:
+        return bool(self.result and outdated([self.result], self.bot))
 
     def _heard(self) -> dict[str, Heard]:
         """By the turn's id, in the order in which they were sent."""

@@ -10,6 +10,7 @@ from conditions.offers import offers
 from runs.latest import Latest
 from runs.models import Result, Run
 from runs.noise.history import History, histories, history_of
+from runs.staleness import outdated
 from studio.bots.models import Bot
 from studio.lib.conversation import Reply
 from studio.suites.models import Case, Suite
@@ -30,19 +31,23 @@ def latest_conversation(case: Case, bot: Bot | None, selected_turn: int | None) 
     parts = None
     if selected and selected.reply:
         parts = offers(Reply(**selected.reply), selected.earlier_slots, (check.spec for check in selected.checks))
-    shown = {"steps": steps, "selected": selected, "parts": parts, "is_outdated": latest.is_outdated(steps)}
+    shown = {"steps": steps, "selected": selected, "parts": parts, "is_outdated": latest.is_outdated}
     return {"state": latest, "cursor": cursor, **shown}
 
 
 @register.simple_tag
-def with_last_result(cases: Iterable[Case], suite: Suite, bot: Bot | None) -> list[tuple[Case, Result | None, History]]:
+def with_last_result(
+    cases: Iterable[Case], suite: Suite, bot: Bot | None
+) -> list[tuple[Case, Result | None, History, bool]]:
+    """Each test, its last result, its history, and whether an edit has overtaken that result."""
     cases = list(cases)
     results = Result.objects.filter(case__in=cases, **({"run__bot": bot} if bot else {}))
     last = results.order_by().values("case").annotate(last=Max("pk")).values("last")
-    found = Result.objects.filter(pk__in=last).select_related("run").defer("test", "run__plan")
+    found = list(Result.objects.filter(pk__in=last).select_related("run"))
     by_case = {result.case_id: result for result in found}
     recent = histories(suite, bot, cases)
-    return [(case, by_case.get(case.pk), recent[case.pk]) for case in cases]
+    overtaken = {result.case_id for result in outdated(found, bot)}
+    return [(case, by_case.get(case.pk), recent[case.pk], case.pk in overtaken) for case in cases]
 
 
 @register.simple_tag

@@ -130,5 +130,22 @@ def test_pages_make_no_more_queries_for_more_tests(admin, load, work, django_ass
     admin.post(f"/suites/{saved.pk}/run/")
     work()
     for page in ("/", "/runs/", saved, saved.cases.first(), Run.objects.get()):
-        with django_assert_max_num_queries(19):
+        with django_assert_max_num_queries(22):
             assert admin.get(page if isinstance(page, str) else page.get_absolute_url()).status_code == 200
+
+
+@pytest.mark.parametrize("edit", ["message", "condition", "bot", "judge"])
+def test_the_list_of_tests_marks_a_result_that_an_edit_has_overtaken(admin, load, run, edit):
+    def document(user="Hello", text="rebook", instructions="Kind?", **more):
+        test = case("a", turn(user, {"contains": text}, {"judge": "Tone"}), id="a") | more
+        return suite(DEMO, test, judges=[{"name": "Tone", "instructions": instructions}])
+
+    saved = load(document())
+    run(saved="Suite")
+    load(document(name="Renamed", tags=["new"]))
+    assert "Out of date" not in admin.get(saved.get_absolute_url()).text
+    if edit == "bot":
+        saved.bot.store(DEMO | {"timeout": 5}, {})
+    else:
+        load(document(**{{"message": "user", "condition": "text", "judge": "instructions"}[edit]: "Other"}))
+    assert "Out of date" in admin.get(saved.get_absolute_url()).text
