@@ -2,17 +2,17 @@
 
 from django.db import transaction
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlencode
 
 from studio.accounts.access import allow
 from studio.accounts.models import Role
-from studio.lib.conversation import fingerprint
 from studio.lib.text import count
-from studio.lib.web import CONFLICT, Request, go, number, numbers, render_form, tell, warn, word
+from studio.lib.web import Request, go, number, numbers, tell, warn, word
 from studio.suites.copying import copy_cases, move_cases
+from studio.suites.dialogs import unfinished_dialog
 from studio.suites.finding import live_case
 from studio.suites.forms import CaseForm, split_tags
 from studio.suites.models import Case, Suite, Tag, next_position
@@ -41,19 +41,9 @@ def new_case(request: Request, pk: int) -> HttpResponse:
 def case_settings(request: Request, pk: int) -> HttpResponse:
     Case.objects.filter(pk=pk).select_for_update().first()
     case = live_case(pk)
-    saved, revision = CaseSettings(**case.own_data), fingerprint(case.own_data)
-    form = CaseForm(request.POST or None, saved=saved)
-    context = {
-        "form": form,
-        "title": "Test settings",
-        "verb": "Save",
-        "revision": word(request, "revision") or revision,
-    }
-    if not form.is_valid():
-        return render_form(request, "forms/dialog.html", context)
-    if context["revision"] != revision:
-        theirs = CaseForm(saved=saved)
-        return render(request, "forms/dialog.html", context | {"theirs": theirs, "revision": revision}, status=CONFLICT)
+    form = CaseForm(request.POST or None, saved=CaseSettings(**case.own_data))
+    if dialog := unfinished_dialog(request, form, "Test settings"):
+        return dialog
     case.settings = form.spec.as_data()
     case.name = case.settings.pop("name")
     case.set_tags(case.settings.pop("tags", []))

@@ -13,7 +13,8 @@ from studio.accounts.models import Role
 from studio.bots.models import Bot
 from studio.lib.ordering import place
 from studio.lib.text import unix_lines
-from studio.lib.web import CONFLICT, INVALID, Request, go, number, render_form, tell, word
+from studio.lib.web import CONFLICT, INVALID, Request, go, number, tell, word
+from studio.suites.dialogs import unfinished_dialog
 from studio.suites.finding import chosen_bot, live_case, live_turn
 from studio.suites.forms import MessageForm, TurnSettingsForm
 from studio.suites.models import Case, Turn, next_position
@@ -100,11 +101,13 @@ def edit_message(request: Request, pk: int) -> HttpResponse:
 
 
 @allow(get=Role.AUTHOR, post=Role.AUTHOR)
+@transaction.atomic
 def turn_settings(request: Request, pk: int) -> HttpResponse:
+    Turn.objects.filter(pk=pk).select_for_update().first()
     turn = live_turn(pk)
     form = TurnSettingsForm(request.POST or None, saved=turn.spec, bot=chosen_bot(request, turn.case.suite))
-    if not form.is_valid():
-        return render_form(request, "forms/dialog.html", {"form": form, "title": "Turn settings", "verb": "Save"})
+    if dialog := unfinished_dialog(request, form, "Turn settings"):
+        return dialog
     turn.settings = form.spec.model_dump(exclude_defaults=True, exclude={"id", "user"})
     turn.save(update_fields=["settings"])
     return editor_fragment(request, turn.case)

@@ -12,6 +12,7 @@ from studio.accounts.models import Role
 from studio.bots.models import Bot
 from studio.lib.web import Request, go, render_form, tell, word
 from studio.suites.copying import copy_cases, free_name
+from studio.suites.dialogs import unfinished_dialog
 from studio.suites.finding import chosen_bot, live_cases, matching
 from studio.suites.forms import SuiteForm
 from studio.suites.models import Case, Suite, Tag
@@ -67,15 +68,17 @@ def suite(request: Request, pk: int) -> HttpResponse:
 @allow(get=Role.AUTHOR, post=Role.AUTHOR)
 @transaction.atomic
 def suite_settings(request: Request, pk: int | None = None) -> HttpResponse:
-    edited = get_object_or_404(Suite, pk=pk) if pk else Suite(bot=Bot.objects.order_by("-pk").first())
+    suites = Suite.objects.select_for_update()
+    edited = get_object_or_404(suites, pk=pk) if pk else Suite(bot=Bot.objects.order_by("-pk").first())
     form = SuiteForm(request.POST or None, edited)
-    if form.is_valid():
-        edited.name, edited.bot = form.cleaned_data["name"], form.cleaned_data["bot"]
-        edited.save()
-        request.session.pop(f"bot for suite {edited.pk}", None)
-        return go(request, edited)
-    context = {"form": form, "title": "Suite settings" if pk else "New suite", "verb": "Save" if pk else "Create"}
-    return render_form(request, "forms/dialog.html", context)
+    if not pk and not form.is_valid():
+        return render_form(request, "forms/dialog.html", {"form": form, "title": "New suite", "verb": "Create"})
+    if pk and (dialog := unfinished_dialog(request, form, "Suite settings")):
+        return dialog
+    edited.name, edited.bot = form.cleaned_data["name"], form.cleaned_data["bot"]
+    edited.save()
+    request.session.pop(f"bot for suite {edited.pk}", None)
+    return go(request, edited)
 
 
 @allow(post=Role.AUTHOR)

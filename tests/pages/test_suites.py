@@ -149,3 +149,17 @@ def test_the_list_of_tests_marks_a_result_that_an_edit_has_overtaken(admin, load
     else:
         load(document(**{{"message": "user", "condition": "text", "judge": "instructions"}[edit]: "Other"}))
     assert "Out of date" in admin.get(saved.get_absolute_url()).text
+
+
+def test_the_second_to_change_the_settings_of_a_suite_or_turn_is_told(admin, saved):
+    first = saved.cases.first().turns.get()
+    for url, theirs, mine, shown in (
+        (f"/suites/{saved.pk}/settings/", {"name": "Theirs", "bot": saved.bot_id}, {"name": "Mine"}, "Demo"),
+        (f"/turns/{first.pk}/settings/", {"retries": 3}, {"retries": 5}, "3"),
+    ):
+        opened = {"revision": admin.get(url).context["revision"]}
+        admin.htmx(url, opened | theirs)
+        late = admin.htmx(url, opened | mine)
+        assert (late.status_code, f"<dd>{shown}</dd>" in late.text) == (409, True)
+        assert admin.htmx(url, {"revision": late.context["revision"]} | mine).status_code == 200
+    assert (Suite.objects.get().name, saved.cases.first().turns.get().settings) == ("Mine", {"retries": 5})
