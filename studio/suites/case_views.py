@@ -13,6 +13,7 @@ from studio.lib.text import count
 from studio.lib.web import Request, go, number, numbers, tell, warn, word
 from studio.suites.copying import copy_cases, move_cases
 from studio.suites.dialogs import unfinished_dialog
+from studio.suites.editor import editor_fragment
 from studio.suites.finding import live_case
 from studio.suites.forms import CaseForm, split_tags
 from studio.suites.models import Case, Suite, Tag, next_position
@@ -48,7 +49,7 @@ def case_settings(request: Request, pk: int) -> HttpResponse:
     case.name = case.settings.pop("name")
     case.set_tags(case.settings.pop("tags", []))
     case.save()
-    return go(request, case)
+    return editor_fragment(request, case)
 
 
 @allow(post=Role.AUTHOR)

@@ -127,3 +127,35 @@ def test_after_being_signed_out_typed_text_is_kept_and_can_be_sent(editor, studi
     other.wait_for_url(f"{studio.url}/")
     editor.get_by_role("button", name="Add turn").click()
     expect_saved(editor, ["one", "two", "three", "four"])
+
+
+def test_half_typed_text_outlasts_saving_the_settings_and_is_asked_about_on_leaving(editor):
+    editor.get_by_role("button", name="Add condition").first.click()
+    editor.get_by_label("Text", exact=True).fill("half a condition")
+    editor.get_by_label("What the user says next").fill("half a message")
+    editor.get_by_role("button", name="Settings", exact=True).click()
+    editor.get_by_role("dialog").get_by_label("Name", exact=True).fill("Renamed")
+    editor.keyboard.press("Enter")
+    expect(editor.locator("h1")).to_have_text("Renamed")
+    expect(editor).to_have_title("Renamed · Turnproof")
+    expect(editor.get_by_role("dialog")).to_be_hidden()
+    expect(editor.get_by_label("Text", exact=True)).to_have_value("half a condition")
+    expect(editor.get_by_label("What the user says next")).to_have_value("half a message")
+    editor.get_by_label("What the user says next").fill("")
+    with editor.expect_event("dialog") as question:
+        editor.close(run_before_unload=True)
+    assert question.value.type == "beforeunload"
+    question.value.accept()
+
+
+def test_nothing_is_sent_while_a_message_on_the_screen_is_not_the_saved_one(editor):
+    messages(editor).first.fill("")
+    editor.get_by_role("button", name="Run test").click()
+    expect(editor.locator("#toasts")).to_contain_text("A message is not saved yet")
+    editor.get_by_label("What the user says next").fill("four")
+    editor.keyboard.press("Enter")
+    expect(editor.get_by_label("What the user says next")).to_have_value("four")
+    messages(editor).first.fill("put right")
+    editor.get_by_role("button", name="Run test").click()
+    expect(editor.locator("#news")).to_contain_text("Passed in run 1")
+    expect(messages(editor)).to_have_count(3)

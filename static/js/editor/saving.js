@@ -9,6 +9,7 @@ const state = document.getElementById("save-state");
 const isEdited = (form) => form.user.value !== form.base.value || form.matches("[data-unsaved]");
 const hasUnsavedMessage = () => [...document.querySelectorAll(".message")].some(isEdited);
 const writes = (ctx) => ctx.request.method === "POST" && !ctx.sourceElement.matches("[data-reads-only]");
+const typedIn = new WeakSet();
 let pending = 0;
 
 function showState() {
@@ -36,8 +37,13 @@ onRequest("config:request", (ctx, event) => {
   ctx.sent = form.user.value;
   ctx.request.keepalive = ctx.sent.length + form.base.value.length < KEEPALIVE_CHARACTERS;
 });
-onRequest("before:request", (ctx) => {
+onRequest("before:request", (ctx, event) => {
   if (!writes(ctx)) return;
+  // Its save was refused, so the bot would get other words than those on the screen.
+  if (ctx.sourceElement.matches("[data-sends]") && hasUnsavedMessage()) {
+    complain("request", "A message is not saved yet. Put that right first, then try again.");
+    return event.preventDefault();
+  }
   // An earlier save from the same box may have landed while this one waited in the queue.
   if (ctx.sent !== undefined) ctx.request.body.set("base", ctx.sourceElement.base.value);
   ctx.isCounted = true;
@@ -70,6 +76,11 @@ onRequest("after:swap", (ctx) => {
   }
 });
 
+// The form is drawn afresh when its kind changes, so the mark goes on its slot.
+on("input", "#turns .slot", (slot) => typedIn.add(slot));
 addEventListener("beforeunload", (event) => {
-  if (hasUnsavedMessage() && !pending) event.preventDefault();
+  const hasDraft =
+    document.getElementById("composer")?.user.value ||
+    [...document.querySelectorAll("#turns .slot:has(form)")].some((slot) => typedIn.has(slot));
+  if (hasDraft || (hasUnsavedMessage() && !pending)) event.preventDefault();
 });
