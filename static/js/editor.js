@@ -37,6 +37,14 @@ onRequest("after:swap", (ctx) => {
   wanted.map((selector) => form.querySelector(selector)).find(Boolean).focus();
 });
 
+// A button that removes itself would send the keyboard back to the top of the page.
+onRequest("before:swap", (ctx) => (ctx.home = document.activeElement.closest(".turn, .offers > li")));
+onRequest("after:swap", ({ home }) => {
+  if (!home || document.activeElement !== document.body) return;
+  const place = home.isConnected ? home : document.querySelector(".turn.selected");
+  (place?.querySelector(".adding > button, [tabindex]") ?? composer?.user)?.focus({ preventScroll: true });
+});
+
 document.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
   const run = document.getElementById("run-test");

@@ -159,3 +159,12 @@ def test_nothing_is_sent_while_a_message_on_the_screen_is_not_the_saved_one(edit
     editor.get_by_role("button", name="Run test").click()
     expect(editor.locator("#news")).to_contain_text("Passed in run 1")
     expect(messages(editor)).to_have_count(3)
+
+
+def test_the_keyboard_keeps_its_place_when_a_button_removes_itself(editor):
+    editor.get_by_label("Bot", exact=True).select_option(index=1)
+    editor.get_by_role("button", name="Delete", exact=True).first.press("Enter")
+    expect(editor.get_by_role("button", name="Add condition").first).to_be_focused()
+    editor.get_by_role("button", name="Send up to turn 1").click()
+    editor.get_by_role("button", name="Check Add a bag").press("Enter")
+    expect(editor.locator("#panel").get_by_text("Checked")).to_be_focused()
