@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from conditions.spec import ConditionSpec
-from conditions.values import spelt
+from conditions.values import differences, spelt
 from studio.lib.conversation import PARTS, Reply, event_name, fingerprint
 from studio.lib.masking import MASK
 
@@ -26,7 +26,10 @@ def _unless_masked(**settings: Any) -> dict[str, Any]:
 
 def _is_about(offered: dict[str, Any], existing: dict[str, Any]) -> bool:
     kind, name = next(iter(offered.items()))
-    return existing.get(kind) == name and existing.get("type") in (None, offered.get("type"))
+    if existing.get(kind) != name or existing.get("type") not in (None, offered.get("type")):
+        return False
+    # One tool may be called several times, and a condition with arguments is about the calls that have them.
+    return not any(differences(existing.get("arguments", {}), offered.get("arguments", {}), more_keys=True))
 
 
 def offers(

@@ -1,5 +1,8 @@
 import pytest
 
+from conditions.kinds import read_condition
+from conditions.offers import offers
+from studio.lib.conversation import Reply
 from tests.support.checks import CANNOT_TELL, DOES_NOT_HOLD, HOLDS, outcomes, says, verdict_on
 
 
@@ -71,3 +74,10 @@ def test_arguments_that_cannot_be_read_are_an_error_only_where_they_could_decide
 def test_a_mismatch_names_the_argument_and_both_values():
     verdict = verdict_on({"tool": "book", "arguments": {"city": "Oslo", "nights": 2}}, TWO_BOOKINGS)
     assert [row[:3] for row in verdict.comparisons] == [("2", "1", "nights")]
+
+
+def test_checking_one_call_of_a_tool_leaves_its_other_calls_on_offer():
+    calls = [{"name": "book", "arguments": {"city": city, "nights": 1}} for city in ("Oslo", "Lima")]
+    checked = read_condition({"tool": "book", "arguments": {"city": "Oslo"}})
+    offered = dict(offers(Reply(tool_calls=calls), {}, [checked]))["Tool calls"]
+    assert [offer.is_checked for offer in offered] == [True, False]
