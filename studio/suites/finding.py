@@ -1,5 +1,7 @@
 """Finds what a request is about. Whatever sits in a deleted test or suite is gone with it."""
 
+import re
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
@@ -21,12 +23,17 @@ def live_turn(pk: int, *, even_deleted: bool = False) -> Turn:
     return get_object_or_404(turns.select_related("case__suite"), pk=pk, case__in=live_cases())
 
 
+def holding(field: str, text: str) -> Q:
+    """In upper or lower case. SQLite's own search knows the case of ASCII letters only."""
+    return Q((f"{field}__icontains", text) if text.isascii() else (f"{field}__iregex", re.escape(text)))
+
+
 def matching(cases: QuerySet[Case], words: str) -> QuerySet[Case]:
     """Tests with each of the words in their name, a tag or a message."""
     for text in words.split()[:10]:
-        tagged = Tag.objects.filter(case=OuterRef("pk"), name__icontains=text)
-        said = Turn.objects.filter(case=OuterRef("pk"), user__icontains=text)
-        cases = cases.filter(Q(name__icontains=text) | Exists(tagged) | Exists(said))
+        tagged = Tag.objects.filter(holding("name", text), case=OuterRef("pk"))
+        said = Turn.objects.filter(holding("user", text), case=OuterRef("pk"))
+        cases = cases.filter(holding("name", text) | Exists(tagged) | Exists(said))
     return cases
 
 

@@ -13,7 +13,7 @@ from studio.bots.models import Bot
 from studio.lib.web import Request, go, render_form, tell, word
 from studio.suites.copying import copy_cases, free_name
 from studio.suites.dialogs import unfinished_dialog
-from studio.suites.finding import chosen_bot, live_cases, matching
+from studio.suites.finding import chosen_bot, holding, live_cases, matching
 from studio.suites.forms import SuiteForm
 from studio.suites.models import Case, Suite, Tag
 
@@ -28,7 +28,7 @@ def suites(request: Request) -> HttpResponse:
     cases = matching(live_cases(), search).prefetch_related("tags").order_by("suite", "position")
     context = {
         "search": search,
-        "suites": found.filter(name__icontains=search).order_by("name"),
+        "suites": found.filter(holding("name", search)).order_by("name"),
         "page": Paginator(cases, PAGE).get_page(word(request, "page")) if search else None,
         "deleted": Suite.everything.exclude(deleted_at=None).order_by("-deleted_at")[:RECENTLY_DELETED],
     }

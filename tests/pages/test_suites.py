@@ -163,3 +163,9 @@ def test_the_second_to_change_the_settings_of_a_suite_or_turn_is_told(admin, sav
         assert (late.status_code, f"<dd>{shown}</dd>" in late.text) == (409, True)
         assert admin.htmx(url, {"revision": late.context["revision"]} | mine).status_code == 200
     assert (Suite.objects.get().name, saved.cases.first().turns.get().settings) == ("Mine", {"retries": 5})
+
+
+@pytest.mark.parametrize("words", ["über", "ПРИВЕТ", "(été)", "ärger"])
+def test_search_ignores_case_in_any_alphabet(admin, load, words):
+    load(suite(DEMO, case("Über", turn("Привет"), tags=["(ÉTÉ)"]), name="Ärger"))
+    assert "Nothing matches" not in admin.get("/", {"q": words}).text
