@@ -1,4 +1,5 @@
 import gc
+import io
 import os
 import sys
 
@@ -18,6 +19,9 @@ def main() -> None:
     if sys.argv[1:] in ([], ["-h"], ["--help"], ["help"]):
         print(USAGE)
         return
+    # Reports and exported suites are UTF-8 whatever the locale, in which a name could otherwise crash a passing run.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     # A variable left over from another Django project must not choose the settings.
     os.environ["DJANGO_SETTINGS_MODULE"] = "studio.settings"
     # Start-up and runs make many objects and few cycles, so the default threshold spends its time for nothing.

@@ -98,3 +98,9 @@ def test_the_wheel_holds_the_templates_static_files_and_console_script(tmp_path)
         scripts = wheel.read(next(name for name in names if name.endswith("entry_points.txt")))
     assert {"templates/base.html", "static/vendor/htmx.min.js", "studio/exchange/sample.yaml"} <= names
     assert b"turnproof = studio.cli:main" in scripts
+
+
+def test_output_is_utf8_whatever_the_locale(home):
+    path = home.write(suite({"name": "Demo", "kind": "demo"}, case("Grüße", turn("Hello"))))
+    done = home.command("run", path, PYTHONIOENCODING="ascii")
+    assert (done.returncode, "Grüße" in done.stdout) == (2, True)
