@@ -87,7 +87,7 @@ def store_condition(request: Request, turn: Turn, form: ConditionForm[ConditionS
         if is_changed or (is_deleted and not word(request, "restore")):
             revision = condition.revision if condition else ""
             return show_form(request, turn, form, CONFLICT, conflict=True, is_deleted=is_deleted, revision=revision)
-        if condition is None and turn.conditions.count() >= MOST_CONDITIONS:
+        if (condition is None or condition.deleted_at) and turn.conditions.count() >= MOST_CONDITIONS:
             return refusal(request, TOO_MANY)
         condition = condition or Condition(turn=turn, position=next_position(turn.conditions))
         condition.take(form.spec, form.agents)
@@ -154,5 +154,7 @@ def delete_condition(request: Request, pk: int) -> HttpResponse:
 @allow(post=Role.AUTHOR)
 def restore_condition(request: Request, pk: int) -> HttpResponse:
     condition = _condition(pk)
+    if condition.deleted_at and condition.turn.conditions.count() >= MOST_CONDITIONS:
+        return refusal(request, TOO_MANY)
     condition.restore()
     return editor_fragment(request, condition.turn.case)

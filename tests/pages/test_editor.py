@@ -2,6 +2,7 @@ import json
 from datetime import timedelta
 
 import pytest
+from django.urls import reverse
 from django.utils import timezone
 
 from conditions.kinds import KINDS, read_condition
@@ -203,3 +204,12 @@ def test_markup_and_templates_from_users_and_bots_stay_text(admin, load, serve, 
         html = admin.get(page.get_absolute_url()).text
         assert "<img src=x" not in html
         assert "&lt;img src=x&gt;{{ 2 + 3 }} locker {#12 and {% off" in html
+
+
+def test_undo_cannot_take_a_turn_past_its_limit_and_so_break_the_suite(admin, load, bot):
+    saved = load(suite(bot, case("a", turn("one", *({"contains": str(n)} for n in range(200))))))
+    deleted = Condition.objects.first()
+    deleted.discard()
+    admin.htmx(f"/turns/{deleted.turn_id}/conditions/save/", {"kind": "contains", "text": "new"})
+    assert "at most 200" in admin.htmx(f"/conditions/{deleted.pk}/restore/").text
+    assert admin.get(reverse("export", args=[saved.pk])).status_code == 200
