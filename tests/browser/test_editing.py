@@ -168,3 +168,12 @@ def test_the_keyboard_keeps_its_place_when_a_button_removes_itself(editor):
     editor.get_by_role("button", name="Send up to turn 1").click()
     editor.get_by_role("button", name="Check Add a bag").press("Enter")
     expect(editor.locator("#panel").get_by_text("Checked")).to_be_focused()
+
+
+def test_a_long_name_leaves_room_for_the_conversation(editor):
+    editor.set_viewport_size({"width": 1024, "height": 768})
+    editor.get_by_role("button", name="Settings", exact=True).click()
+    editor.get_by_role("dialog").get_by_label("Name", exact=True).fill("W" * 200)
+    editor.keyboard.press("Enter")
+    expect(editor.locator("h1")).to_contain_text("WWW")
+    assert editor.locator("#editor").bounding_box()["y"] < 150
