@@ -58,6 +58,7 @@ def freeze(
         for position, (case_id, test) in enumerate(tests)
     ]
     run.bot_name, run.plan, run.total = plan.bot.name, plan.as_data(), len(results)
+    run.bot_address = plan.bot.address
     if not run.owner:
         run.sealed_secrets = seal(asdict(plan.credentials))
     run.save()

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from runs.comparison import views as comparison
 from runs.errands import agent_views, asking
 from runs.errands import views as errands
 from runs.errands.mapping import map_answer
@@ -12,6 +13,8 @@ urlpatterns = [
     path("runs/<int:pk>/results/<int:result_id>/", run.run_page, name="result"),
     path("runs/<int:pk>/again/", actions.run_again, name="run-again"),
     path("runs/<int:pk>/regrade/", actions.regrade, name="regrade"),
+    path("runs/<int:pk>/baseline/", comparison.baseline, name="baseline"),
+    path("runs/<int:pk>/spending/", comparison.spending, name="run-spending"),
     path("runs/<int:pk>/cancel/", actions.cancel, name="cancel-run"),
     path("runs/<int:pk>/download/<slug:kind>/", evidence.download, name="download-run"),
     path("replies/<int:pk>/wire/", evidence.wire, name="wire"),

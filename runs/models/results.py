@@ -28,6 +28,8 @@ class Run(models.Model):
     suite_name = models.CharField(max_length=200)
     bot = models.ForeignKey(Bot, models.SET_NULL, null=True, related_name="runs")
     bot_name = models.CharField(max_length=200)
+    # What tells bots apart that are not saved ones.
+    bot_address = models.TextField(default="")
     started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     started_by_name = models.CharField(max_length=200)
     scope = models.CharField(max_length=20, choices=Scope)

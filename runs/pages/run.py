@@ -1,47 +1,26 @@
 """The run page: results on the left, one conversation on the right."""
 
-from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.http import urlencode
 
-from runs.models import RUNNING, WAITING, Result, Run, TurnResult, a_worker_is_alive, live_processes
+from runs.comparison.baselines import choose
+from runs.comparison.causes import MOST_FAILURES_WHILE_LIVE, causes_of
+from runs.comparison.listing import Group, grouped, mark_edits, mark_streaks, searched, tally
+from runs.comparison.pairing import TITLES, Pair, pair_up
+from runs.comparison.replies import earlier
+from runs.comparison.setups import Setups
+from runs.models import Result, Run, a_worker_is_alive, live_processes
 from runs.reports import REPORTS
-from runs.transcript import steps_of
+from runs.transcript import Step, steps_of
 from studio.accounts.access import allow
 from studio.accounts.models import Role
 from studio.lib.conversation import Outcome, roll_up
 from studio.lib.web import Request, nothing_new, number, word
 
-GLIMPSE, PAGE = 40, 200
-GROUPS = {
-    "failed": ("Failed", Q(status=Outcome.FAILED)),
-    "error": ("Could not be checked", Q(status=Outcome.ERROR)),
-    "flaky": ("Passed after a retry", Q(status=Outcome.PASSED, flaky=True)),
-    "running": ("Running", Q(status=RUNNING)),
-    "passed": ("Passed", Q(status=Outcome.PASSED, flaky=False)),
-    "waiting": ("Waiting", Q(status=WAITING)),
-}
-
-
-@dataclass
-class Group:
-    key: str
-    title: str
-    results: list[Result]
-    has_more: bool
-
-
-def _groups(results: QuerySet[Result], show: str, page: int) -> list[Group]:
-    start, size = ((page - 1) * PAGE, PAGE) if show else (0, GLIMPSE)
-    groups = []
-    for key, (title, which) in GROUPS.items():
-        if show in ("", key) and (found := list(results.filter(which).defer("test")[start : start + size + 1])):
-            groups.append(Group(key, title, found[:size], len(found) > size))
-    return groups
+MOST_CAUSES = 50
 
 
 def _stall(run: Run) -> str:
@@ -80,6 +59,24 @@ def _detail(run: Run, result: Result, repeat: int | None, attempt: int | None) -
     }
 
 
+def _selected(
+    request: Request, run: Run, result_id: int | None, groups: list[Group], is_filtered: bool
+) -> Result | None:
+    whole = run.results.select_related("case__suite")
+    if result_id:
+        return get_object_or_404(whole, pk=result_id)
+    # Until someone picks or touches a result, the page turns to the first that needs attention.
+    firsts = (group.results[0] for group in groups if group.key != "removed")
+    first = next((result.pk for result in firsts if is_filtered or result.status in ("failed", "error")), None)
+    return whole.filter(pk=number(request, "pin") or first or 0).first() or whole.first()
+
+
+def _beside(result: Result, steps: list[Step], pairs: list[Pair], setups: Setups) -> dict[str, Any]:
+    pair = next(pair for pair in pairs if pair.row.pk == result.pk)
+    other = Result.objects.filter(pk=pair.other_pk or 0).first()
+    return {"pair": pair, "earlier": other and earlier(result, steps, other, setups)}
+
+
 @allow(get=Role.VIEWER)
 def run_page(request: Request, pk: int, result_id: int | None = None) -> HttpResponse:
     run = get_object_or_404(Run.objects.select_related("suite").defer("plan"), pk=pk)
@@ -88,31 +85,33 @@ def run_page(request: Request, pk: int, result_id: int | None = None) -> HttpRes
     if word(request, "seen") == cursor:
         return nothing_new()
 
+    choice = choose(run, word(request, "compare"), number(request, "compare"))
+    listed = pairs = pair_up(choice)
     search, page = word(request, "q"), max(1, min(number(request, "page") or 1, 100_000))
-    show = word(request, "show") if word(request, "show") in GROUPS else ""
-    results = run.results.all()
+    show = word(request, "show") if word(request, "show") in TITLES else ""
+    has_causes = run.finished_at or run.failed <= MOST_FAILURES_WHILE_LIVE or word(request, "cause")
+    causes = causes_of(run) if has_causes else {}
+    if cause := causes.get(word(request, "cause")):
+        listed = [pair for pair in listed if pair.row.pk in cause.result_ids]
     if search:
-        said = TurnResult.objects.filter(result=OuterRef("pk"), text__icontains=search)
-        results = results.filter(Q(name__icontains=search) | Q(message__icontains=search) | Exists(said))
-    groups = _groups(results, show, page)
+        listed = searched(listed, [run, choice.other or run], search)
+    groups = grouped(listed, show, page if show or cause else None)
+    selected = _selected(request, run, result_id, groups, bool(show or cause or search))
 
-    whole = run.results.select_related("case__suite")
-    if result_id:
-        selected: Result | None = get_object_or_404(whole, pk=result_id)
-    else:
-        # Until someone picks or touches a result, the page turns to the first that needs attention.
-        first = next(
-            (group.results[0].pk for group in groups if group.key in ("failed", "error") or show or search), None
-        )
-        selected = whole.filter(pk=number(request, "pin") or first or 0).first() or whole.first()
-
-    chosen = {"show": show, "q": search, "page": str(page) if page > 1 else ""}
-    filters = {key: value for key, value in chosen.items() if value}
+    chosen = {"compare": choice.asked, "show": show, "cause": cause.key if cause else "", "q": search}
+    filters = {key: value for key, value in (chosen | {"page": str(page) if page > 1 else ""}).items() if value}
     repeat, attempt = number(request, "repeat"), number(request, "attempt")
     polled = {"repeat": str(repeat or ""), "attempt": str(attempt or ""), "seen": cursor}
+
+    def keeping(*keys: str) -> str:
+        """The run's address, ready for one more parameter."""
+        return f"{run.get_absolute_url()}?" + "".join(f"{urlencode({k: chosen[k]})}&" for k in keys if chosen[k])
+
     context = {
         "run": run,
         "stall": stall,
+        "choice": choice,
+        "other": choice.other,
         "groups": groups,
         "counts": [
             ("", "All", run.total),
@@ -121,12 +120,23 @@ def run_page(request: Request, pk: int, result_id: int | None = None) -> HttpRes
             ("flaky", "flaky", run.flaky),
             ("passed", "passed", run.passed - run.flaky),
         ],
+        "causes": [cause for cause in causes.values() if len(cause.result_ids) > 1][:MOST_CAUSES],
+        "cause": cause,
         "reports": REPORTS.items(),
         "show": show,
         "search": search,
         "page": page,
         "filters": f"?{urlencode(filters)}" if filters else "",
+        "unfiltered_url": keeping("compare"),
+        "search_url": keeping("compare", "show", "cause"),
+        "paging_url": keeping(*chosen),
         "poll_url": f"{request.path}?{urlencode(filters | polled)}",
-        **(_detail(run, selected, repeat, attempt) if selected else {}),
     }
-    return render(request, "runs/run.html#live" if request.htmx else "runs/run.html", context)
+    detail = _detail(run, selected, repeat, attempt) if selected else {}
+    if choice.other:
+        setups = Setups(run, choice.other)
+        mark_edits(groups, setups)
+        mark_streaks(groups, run)
+        context |= {"tally": tally(pairs), "run_changes": setups.of_runs()}
+        detail |= _beside(selected, detail["steps"], pairs, setups) if selected else {}
+    return render(request, "runs/run.html#live" if request.htmx else "runs/run.html", context | detail)

@@ -1,0 +1,80 @@
+"""Tests that did not pass for the same reason: one condition, one judge or script, or one error."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from django.db.models import F
+
+from conditions.kinds import read_condition
+from runs.models import Run, TurnResult
+from studio.lib.conversation import Outcome, fingerprint
+
+# A live page is drawn several times a second, and finding causes means reading every failed test.
+MOST_FAILURES_WHILE_LIVE = 300
+# The first sentence, or a clause of four words or more that ends in a colon. What follows is mostly quoted.
+_GIST = re.compile(r"(?:\S+ ){3,}?\S+(?=: )|.*", re.DOTALL)
+_REQUEST_ID = re.compile(r"\b(?=[\w-]{0,40}\d)[\w-]{12,}")
+
+
+@dataclass
+class Cause:
+    key: str
+    outcome: Outcome
+    text: str
+    result_ids: set[int] = field(default_factory=set)
+
+
+def gist(message: str) -> str:
+    """An error without the parts that differ each time."""
+    sentence = " ".join(message[:400].split()).split(". ")[0].removesuffix(".")
+    return _REQUEST_ID.sub("…", _GIST.findall(sentence)[0])
+
+
+def _blame(condition: str) -> tuple[str, str]:
+    spec = read_condition(json.loads(condition))
+    if spec.agent:
+        return fingerprint(spec.agent), f"{spec.label} “{spec.agent[1]}”"
+    return fingerprint(spec.as_data()), spec.description
+
+
+def _failures(run: Run) -> Iterator[tuple[int, str, str]]:
+    deciding = TurnResult.objects.filter(
+        result__run=run,
+        result__status=Outcome.FAILED,
+        repeat=F("result__deciding_repeat"),
+        attempt=F("result__deciding_attempt"),
+        outcome=Outcome.FAILED,
+    )
+    blamed: dict[str, tuple[str, str]] = {}
+    for pk, test, position, verdicts in deciding.order_by().values_list(
+        "result", "result__test", "position", "verdicts"
+    ):
+        for condition, verdict in zip(test["turns"][position].get("conditions", []), verdicts, strict=False):
+            if verdict["outcome"] == Outcome.FAILED:
+                settings = json.dumps(condition | {"id": None})
+                if settings not in blamed:
+                    blamed[settings] = _blame(settings)
+                yield pk, *blamed[settings]
+
+
+def _errors(run: Run) -> Iterator[tuple[int, str, str]]:
+    errors = list(run.results.filter(status=Outcome.ERROR).values_list("pk", "message"))
+    gists = {message: gist(message) for message in {message for _, message in errors}}
+    wordings: dict[str, str] = {}
+    for message, short in gists.items():
+        wordings[short] = short if short in wordings else message
+    keys = {short: fingerprint(short) for short in wordings}
+    return ((pk, keys[gists[message]], wordings[gists[message]]) for pk, message in errors)
+
+
+def causes_of(run: Run) -> dict[str, Cause]:
+    """By key, the most common first. A test that failed several conditions is under each."""
+    causes: dict[str, Cause] = {}
+    for outcome, number, find in ((Outcome.FAILED, run.failed, _failures), (Outcome.ERROR, run.errors, _errors)):
+        for pk, key, text in find(run) if number else ():
+            if key not in causes:
+                causes[key] = Cause(key, outcome, text)
+            causes[key].result_ids.add(pk)
+    return {cause.key: cause for cause in sorted(causes.values(), key=lambda c: (-len(c.result_ids), c.text))}

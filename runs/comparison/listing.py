@@ -1,0 +1,115 @@
+"""The list of a run's results: grouped, filtered and paged, in the same few queries whatever their number."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import takewhile
+
+from django.db.models import Exists, OuterRef, Q
+
+from runs.comparison.baselines import series
+from runs.comparison.edits import edits
+from runs.comparison.pairing import NEW, TITLES, Pair
+from runs.comparison.setups import Setups
+from runs.models import Result, Run, TurnResult
+from studio.lib.conversation import Outcome
+
+GLIMPSE, PAGE = 40, 200
+LONGEST_STREAK = 30
+_FLIPS = ("newly-failing", "recovered")
+# These filters go by the outcome, and so take in several groups. Any other is one group.
+_BY_OUTCOME: dict[str, Callable[[Pair], bool]] = {
+    "failed": lambda pair: pair.row.status == Outcome.FAILED,
+    "flaky": lambda pair: pair.row.status == Outcome.PASSED and pair.row.flaky,
+    "passed": lambda pair: pair.row.status == Outcome.PASSED and not pair.row.flaky,
+}
+
+
+@dataclass
+class Entry:
+    result: Result
+    pair: Pair
+    is_edited: bool = False
+    # In how many runs in a row it has failed, this one included.
+    streak: str = ""
+
+    @property
+    def is_new(self) -> bool:
+        return self.pair.before == NEW
+
+
+@dataclass
+class Group:
+    key: str
+    size: int
+    entries: list[Entry]
+    has_more: bool
+
+    @property
+    def title(self) -> str:
+        return TITLES[self.key]
+
+    @property
+    def results(self) -> list[Result]:
+        return [entry.result for entry in self.entries]
+
+
+def searched(pairs: list[Pair], runs: list[Run], search: str) -> list[Pair]:
+    said = TurnResult.objects.filter(result=OuterRef("pk"), text__icontains=search)
+    matches = Q(name__icontains=search) | Q(message__icontains=search) | Exists(said)
+    found = set(Result.objects.filter(matches, run__in=runs).order_by().values_list("pk", flat=True))
+    return [pair for pair in pairs if pair.row.pk in found]
+
+
+def grouped(pairs: list[Pair], show: str, page: int | None) -> list[Group]:
+    """With no page, the first few of each group."""
+    if show in _BY_OUTCOME:
+        pairs = [pair for pair in pairs if pair.group != "removed" and _BY_OUTCOME[show](pair)]
+    elif show:
+        pairs = [pair for pair in pairs if pair.group == show]
+    members: dict[str, list[Pair]] = {key: [] for key in TITLES}
+    for pair in pairs:
+        members[pair.group].append(pair)
+    if page is None:
+        shown = [pair for group in members.values() for pair in group[:GLIMPSE]]
+    else:
+        shown = [pair for group in members.values() for pair in group][(page - 1) * PAGE : page * PAGE]
+    results = Result.objects.defer("test", "repeats").in_bulk([pair.row.pk for pair in shown])
+    groups = []
+    for key, group in members.items():
+        if entries := [Entry(results[pair.row.pk], pair) for pair in shown if pair.group == key]:
+            groups.append(Group(key, len(group), entries, page is None and len(group) > GLIMPSE))
+    if page and groups:
+        groups[-1].has_more = len(pairs) > page * PAGE
+    return groups
+
+
+def mark_edits(groups: list[Group], setups: Setups) -> None:
+    """A test that was edited may have flipped for that reason alone."""
+    flips = [entry for group in groups if group.key in _FLIPS for entry in group.entries]
+    ids = [pk for entry in flips for pk in (entry.result.pk, entry.pair.other_pk)]
+    tests = dict(Result.objects.filter(pk__in=ids).values_list("pk", "test"))
+    for entry in flips:
+        entry.is_edited = any(edits(tests[entry.result.pk], tests[entry.pair.other_pk or 0], setups.names_there))
+
+
+def mark_streaks(groups: list[Group], run: Run) -> None:
+    entries = [entry for group in groups if group.key == "still-failing" for entry in group.entries]
+    if not entries or run.scope == Run.Scope.REGRADE:
+        return
+    before = list(series(run).filter(pk__lt=run.pk).values_list("pk", flat=True)[:LONGEST_STREAK])
+    failed = Result.objects.filter(
+        run__in=before, status=Outcome.FAILED, case_uid__in=[entry.result.case_uid for entry in entries]
+    )
+    failures = set(failed.order_by().values_list("case_uid", "row_uid", "run"))
+    for entry in entries:
+        has_failed = ((entry.result.case_uid, entry.result.row_uid, pk) in failures for pk in before)
+        if streak := sum(takewhile(bool, has_failed)):
+            entry.streak = f"over {streak}" if streak == LONGEST_STREAK else str(streak + 1)
+
+
+def tally(pairs: list[Pair]) -> list[tuple[str, str, int]]:
+    """The groups that say something about the two runs, with their titles and sizes."""
+    sizes = Counter(pair.group for pair in pairs)
+    unchanged = ("flaky", "running", "passed", "waiting")
+    return [(key, title, sizes[key]) for key, title in TITLES.items() if sizes[key] and key not in unchanged]

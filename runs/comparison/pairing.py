@@ -1,0 +1,106 @@
+"""Each test of a run beside the same test in another, and the group that this puts it in."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from runs.comparison.baselines import Choice
+from runs.models import Run
+from studio.lib.conversation import Outcome
+
+# In the order in which they are listed.
+TITLES = {
+    "newly-failing": "Newly failing",
+    "new-failing": "New and failing",
+    "only-failing": "Failing, with no verdict to compare",
+    "failed": "Failed",
+    "error": "Could not be checked",
+    "still-failing": "Still failing",
+    "recovered": "Recovered",
+    "new": "New and passing",
+    "removed": "Removed",
+    "flaky": "Passed after a retry",
+    "running": "Running",
+    "passed": "Passed",
+    "waiting": "Waiting",
+}
+# What stands in for the other run's outcome where it has none.
+NEW, LEFT_OUT, NOT_COMPARED = "new", "left out", "not compared"
+_IF_FAILED = {
+    Outcome.PASSED.value: "newly-failing",
+    Outcome.FAILED.value: "still-failing",
+    NEW: "new-failing",
+    NOT_COMPARED: "failed",
+}
+_IF_PASSED = {Outcome.FAILED.value: "recovered", NEW: "new"}
+
+
+class Row(NamedTuple):
+    """As little of a result as grouping needs, since all of both runs' are read."""
+
+    pk: int
+    case_uid: str
+    row_uid: str
+    name: str
+    status: str
+    flaky: bool
+
+
+@dataclass(slots=True)
+class Pair:
+    """For a removed test, `row` is of the other run."""
+
+    row: Row
+    group: str
+    before: str
+    other_pk: int | None = None
+
+
+def group_of(status: str, before: str, flaky: bool) -> str:
+    """Only two real verdicts make a change: an error on either side tells nothing about the bot."""
+    if status == "failed":
+        return _IF_FAILED.get(before, "only-failing")
+    if status == "passed":
+        return _IF_PASSED.get(before, "flaky" if flaky else "passed")
+    return status
+
+
+def _rows(run: Run) -> list[Row]:
+    return sorted(map(Row._make, run.results.order_by().values_list(*Row._fields)))
+
+
+def _by_unique_name(rows: list[Row]) -> dict[str, Row]:
+    uses = Counter(row.name for row in rows)
+    return {row.name: row for row in rows if uses[row.name] == 1}
+
+
+def match(rows: list[Row], others: list[Row], *, by_name_too: bool) -> dict[int, Row]:
+    """For each of `rows` that has one, the same test among `others`."""
+    by_id = {(other.case_uid, other.row_uid): other for other in others}
+    found = {row.pk: other for row in rows if (other := by_id.pop((row.case_uid, row.row_uid), None))}
+    if by_name_too:
+        named = _by_unique_name(list(by_id.values()))
+        unmatched = _by_unique_name([row for row in rows if row.pk not in found])
+        found |= {row.pk: named[name] for name, row in unmatched.items() if name in named}
+    return found
+
+
+def pair_up(choice: Choice) -> list[Pair]:
+    run, other = choice.run, choice.other
+    rows = _rows(run)
+    if other is None:
+        return [Pair(row, group_of(row.status, NOT_COMPARED, row.flaky), NOT_COMPARED) for row in rows]
+    others = _rows(other)
+    # A file need not have ids, and a copy of a suite has its own.
+    found = match(rows, others, by_name_too=not run.suite_id or run.suite_id != other.suite_id)
+    # Only a run of the whole suite shows that a test was not in the suite.
+    absent = NEW if other.scope == Run.Scope.SUITE else LEFT_OUT
+    pairs = []
+    for row in rows:
+        twin = found.get(row.pk)
+        before = twin.status if twin else absent
+        pairs.append(Pair(row, group_of(row.status, before, row.flaky), before, twin.pk if twin else None))
+    if run.scope == Run.Scope.SUITE or other == choice.source:
+        kept = {twin.pk for twin in found.values()}
+        pairs += [Pair(row, "removed", row.status) for row in others if row.pk not in kept]
+    return pairs

@@ -1,0 +1,31 @@
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from runs.comparison.baselines import pin, why_no_baseline
+from runs.comparison.spending import shares_of
+from runs.models import Run
+from studio.accounts.access import allow
+from studio.accounts.models import Role
+from studio.lib.web import Request, go, number, tell, warn, word
+
+
+@allow(post=Role.AUTHOR)
+def baseline(request: Request, pk: int) -> HttpResponse:
+    run = get_object_or_404(Run, pk=pk)
+    if word(request, "unpin"):
+        Run.objects.filter(pk=pk).update(is_baseline=False)
+        tell(request, f"Run {pk} is no longer the baseline.")
+    elif refusal := why_no_baseline(run):
+        warn(request, refusal)
+    else:
+        pin(run)
+        tell(request, f"Later runs of this suite on {run.bot_name} are now compared with run {pk}.")
+    compared = number(request, "compare")
+    return go(request, run.get_absolute_url() + (f"?compare={compared}" if compared else ""))
+
+
+@allow(get=Role.VIEWER)
+def spending(request: Request, pk: int) -> HttpResponse:
+    run = get_object_or_404(Run, pk=pk)
+    other = Run.objects.filter(pk=number(request, "compare") or 0).defer("plan").first()
+    return render(request, "comparison/spending.html", {"run": run, "other": other, "shares": shares_of(run)})
