@@ -87,7 +87,7 @@ def grouped(pairs: list[Pair], show: str, page: int | None) -> list[Group]:
 def mark_edits(groups: list[Group], setups: Setups) -> None:
     """A test that was edited may have flipped for that reason alone."""
     flips = [entry for group in groups if group.key in _FLIPS for entry in group.entries]
-    ids = [pk for entry in flips for pk in (entry.result.pk, entry.pair.other_pk)]
+    ids = [pk for entry in flips for pk in (entry.result.pk, entry.pair.other_pk) if pk]
     tests = dict(Result.objects.filter(pk__in=ids).values_list("pk", "test"))
     for entry in flips:
         entry.is_edited = any(edits(tests[entry.result.pk], tests[entry.pair.other_pk or 0], setups.names_there))

@@ -25,10 +25,10 @@ def shares_of(run: Run) -> list[Share]:
     """The most tokens first. A script that asks no model has none."""
     setup = Setup(run)
     sums = run.agent_verdicts.values_list("kind", "agent_name", "version").annotate(
-        Count("pk"), Sum("tokens"), Sum("cost")
+        verdicts=Count("pk"), used=Sum("tokens"), paid=Sum("cost")
     )
     shares = []
-    for kind, name, version, verdicts, tokens, cost in sums.order_by("-tokens__sum", "agent_name"):
+    for kind, name, version, verdicts, tokens, cost in sums.order_by("-used", "agent_name"):
         if model := setup.model_of((kind, name) if name else None):
             known = cost if model.provider.is_priced(model.name) or not tokens else None
             label = KINDS[kind].label if name else ""

@@ -75,6 +75,14 @@ def changes(before: str, after: str) -> SafeString:
     return mark_safe("".join(pieces))
 
 
+def what_went(before: str, after: str) -> SafeString:
+    """The first text, with the words marked that the second lacks."""
+    pieces = _stretches(before, after)
+    return mark_safe(
+        "".join(escape(old) if same or not old else f"<del>{escape(old)}</del>" for same, old, _ in pieces)
+    )
+
+
 def highlight(text: str, quotes: Iterable[str]) -> SafeString:
     # A quote may run over several messages, so each of its lines is looked for.
     lines = {line for quote in quotes or () for line in quote.split("\n") if line.strip()}

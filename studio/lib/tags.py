@@ -33,6 +33,7 @@ register.filter("visible", display.visible)
 register.filter("highlight", display.highlight)
 register.simple_tag(display.side_by_side)
 register.simple_tag(display.changes)
+register.simple_tag(display.what_went)
 
 
 @register.filter

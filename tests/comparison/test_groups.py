@@ -38,7 +38,7 @@ def test_every_pair_of_outcomes_has_its_group(play, show, bot):
         "FF",
         "PF",
     ]
-    assert groups(show(run, q="F-")) == {"removed": ["F-"]}
+    assert groups(show(run, q="P-")) == {"removed": ["P-"]}
     assert show(run, show="removed").context["result"].run == run
 
 
