@@ -86,11 +86,13 @@ def test_the_outcome_in_force_counts_and_is_marked_overruled(bot, play, show):
 
 def multiply(run, total):
     """Copies the run's one result, as if the suite had that many tests."""
-    result, turn = run.results.values().get(), TurnResult.objects.filter(result__run=run).values().get()
+    result, turns = run.results.values().get(), list(TurnResult.objects.filter(result__run=run).values())
     copies = Result.objects.bulk_create(
         Result(**result | {"id": None, "position": n, "case_uid": str(n), "name": f"Copy {n}"}) for n in range(1, total)
     )
-    TurnResult.objects.bulk_create(TurnResult(**turn | {"id": None, "result_id": copy.pk}) for copy in copies)
+    TurnResult.objects.bulk_create(
+        TurnResult(**turn | {"id": None, "result_id": copy.pk}) for copy in copies for turn in turns
+    )
     Run.objects.filter(pk=run.pk).update(total=total, passed=run.passed * total, failed=run.failed * total)
 
 
