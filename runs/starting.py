@@ -9,11 +9,11 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
-from agents.spec import AgentName
 from runs.ending import settle
 from runs.engine.plan import Credentials, Options, Plan
 from runs.models import RUNNING, WAITING, Result, Run
 from runs.planning import CannotStartError, choose, plan_for
+from runs.staleness import Substance
 from runs.waking import wake
 from studio.accounts.models import User
 from studio.bots.models import Bot
@@ -22,14 +22,6 @@ from studio.lib.conversation import fingerprint
 from studio.lib.fields import seal
 from studio.suites.finding import live_cases
 from studio.suites.models import Case, Suite
-
-
-def _fingerprint(test: dict[str, Any], agents: Mapping[AgentName, str]) -> str:
-    # A test from the database spells out empty lists, and one from a document leaves them out.
-    turns = [{key: value for key, value in turn.items() if value} for turn in test.get("turns", [])]
-    conditions = [condition for turn in turns for condition in turn.get("conditions", [])]
-    used = [digest for (kind, name), digest in sorted(agents.items()) if any(c.get(kind) == name for c in conditions)]
-    return fingerprint([turns, used, *(test.get(key) for key in ("slots", "retries", "repeat", "must_pass"))])
 
 
 @transaction.atomic
@@ -41,7 +33,7 @@ def freeze(
 ) -> list[Result]:
     """`tests` holds each test's case, if it is a saved one, and its data. A run with an owner starts out claimed."""
     assert plan.bot is not None
-    agents = {name: fingerprint(agent.as_data()) for name, agent in plan.agents.items()}
+    substance = Substance(plan.agents)
     namesakes: defaultdict[str, Iterator[int]] = defaultdict(itertools.count)
     results = [
         Result(
@@ -51,7 +43,7 @@ def freeze(
             source_id=sources.get(case_id) if sources else None,
             name=test["name"],
             test=test,
-            fingerprint=_fingerprint(test, agents),
+            fingerprint=substance.of(test),
             status=RUNNING if run.owner else WAITING,
             holder=run.owner,
         )

@@ -43,7 +43,7 @@ def with_last_result(
     cases = list(cases)
     results = Result.objects.filter(case__in=cases, **({"run__bot": bot} if bot else {}))
     last = results.order_by().values("case").annotate(last=Max("pk")).values("last")
-    found = list(Result.objects.filter(pk__in=last).select_related("run"))
+    found = list(Result.objects.filter(pk__in=last).select_related("run").defer("test", "run__plan"))
     by_case = {result.case_id: result for result in found}
     recent = histories(suite, bot, cases)
     overtaken = {result.case_id for result in outdated(found, bot)}

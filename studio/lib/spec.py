@@ -54,7 +54,7 @@ def _as_value(value: Any) -> Any:
     return _as_text(value)
 
 
-def _as_flag(value: Any) -> Any:
+def as_flag(value: Any) -> Any:
     value = _as_value(value)
     return value.lower() == "true" if value in ("True", "TRUE", "False", "FALSE") else value
 
@@ -79,7 +79,7 @@ Text = Annotated[str, AS_TEXT, AfterValidator(unix_lines)]
 FilledText = Annotated[Text, AfterValidator(_filled)]
 Name = Annotated[str, Field(max_length=200), AS_TEXT, AfterValidator(_filled), AfterValidator(_one_line)]
 Id = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$"), AS_TEXT]
-Flag = Annotated[bool, Field(strict=True), BeforeValidator(_as_flag)]
+Flag = Annotated[bool, Field(strict=True), BeforeValidator(as_flag)]
 Value = Annotated[JsonValue, AS_VALUE]
 Values = Annotated[dict[str, JsonValue], AS_VALUE]
 Seconds = Annotated[float, Field(gt=0, le=3600, strict=True), AS_VALUE]

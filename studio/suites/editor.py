@@ -20,6 +20,8 @@ from studio.suites.forms import MessageForm, TurnSettingsForm
 from studio.suites.models import Case, Turn, next_position
 from studio.suites.spec import MOST_TURNS
 
+TOO_MANY = f"A test can have at most {MOST_TURNS:,} turns."
+
 
 def _context(request: Request, case: Case, select: Turn | None = None) -> dict[str, Any]:
     selected = select.pk if select else number(request, "selected")
@@ -50,7 +52,7 @@ def add_turn(request: Request, case: Case) -> Turn | HttpResponse:
     if not form.is_valid():
         return refusal(request, str(form.errors["user"][0]))
     if case.turns.count() >= MOST_TURNS:
-        return refusal(request, f"A test can have at most {MOST_TURNS:,} turns.")
+        return refusal(request, TOO_MANY)
     turn = case.turns.create(user=form.spec.user, position=next_position(case.turns))
     if (before := number(request, "before")) in (ids := list(case.turns.values_list("pk", flat=True))):
         _place(turn, ids.index(before))
@@ -135,6 +137,8 @@ def restore_turn(request: Request, pk: int) -> HttpResponse:
     with transaction.atomic():
         if turn.is_greeting and any(other.is_greeting for other in turn.case.turns.exclude(pk=pk)):
             return refusal(request, "This test has another greeting turn by now. Delete that one first.")
+        if turn.deleted_at and turn.case.turns.count() >= MOST_TURNS:
+            return refusal(request, TOO_MANY)
         turn.restore()
         _place(turn, turn.position)
     return editor_fragment(request, turn.case, select=turn) if request.htmx else go(request, turn.case)

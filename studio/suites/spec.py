@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from studio.lib.spec import AS_VALUE, FieldError, Flag, Id, Name, Spec, Text, Values
+from studio.lib.spec import AS_VALUE, FieldError, Flag, Id, Name, Spec, Text, Values, as_flag
 
 MOST_RETRIES = 10
 MOST_REPEATS = 100
@@ -27,7 +27,7 @@ class TurnSettings(Spec):
     @model_validator(mode="before")
     @classmethod
     def _greeting_has_no_message(cls, data: Any) -> Any:
-        return {"user": ""} | data if isinstance(data, dict) and "greeting" in data else data
+        return {"user": ""} | data if isinstance(data, dict) and as_flag(data.get("greeting")) is True else data
 
     @model_validator(mode="after")
     def _speaks_or_listens(self) -> Self:

@@ -71,6 +71,18 @@ def test_nothing_checked_is_not_a_pass(run, serve):
         assert (done.code, done.report["outcome"], done.tests) == (2, "error", [])
 
 
+def test_one_mistyped_tag_among_others_is_no_pass(run, serve):
+    done = run(suite(serve(echo), case("a", turn("Hi", PASSES), tags=["smoke"])), "--tag", "smoke", "--tag", "bilingg")
+    assert (done.code, "bilingg" in done.output) == (2, True)
+
+
+def test_a_run_that_cannot_start_leaves_no_old_report_and_never_overwrites_its_file(command, write, tmp_path):
+    (report := tmp_path / "old.xml").write_text("passed")
+    broken = write("suite: [")
+    assert command("run", broken, "--junit", report).code == command("run", broken, "--json", broken).code == 2
+    assert (report.exists(), broken.read_text()) == (False, "suite: [")
+
+
 def test_tags_choose_tests_and_the_report_keeps_file_order(run, serve):
     tests = [case(name, turn("Hi", PASSES), tags=[name, "all"]) for name in "cab"]
     done = run(suite(serve(echo), *tests), "--tag", "b", "--tag", "c")

@@ -91,6 +91,7 @@ def test_aliases_and_merges_work():
         (one_turn("user: {{ name }}"), "put it in quotes"),
         (one_turn("user: !important"), "put it in quotes"),
         (one_turn('user: "a\\0b"'), "NUL"),
+        (one_turn("{greeting: false}"), "user): It is required"),
         (one_turn("{user: a, retries: -1}"), "retries"),
         (
             "suite: S\ntests:\n  - {id: a, name: A}\n  - {id: a, name: B}",

@@ -1,6 +1,7 @@
 import os
 import sys
 from argparse import ArgumentParser
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +31,13 @@ Tests = list[tuple[int | None, CaseDocument]]
 EXIT_CODES = {Outcome.PASSED.value: 0, Outcome.FAILED.value: 1}
 
 
-def _tagged(test: CaseDocument, tags: list[str]) -> bool:
-    return not tags or not set(tags).isdisjoint(test.tags)
+def _clear_old_report(path: Path, target: str) -> None:
+    """A pipeline would publish it as the outcome of a run that could not start."""
+    if path.resolve() == Path(target).resolve():
+        refuse(f"{path} is the suite file itself. Give the report another name.")
+    if path.is_file() and not path.is_symlink():
+        with suppress(OSError):
+            path.unlink()
 
 
 def _named_bot(name: str) -> Bot:
@@ -62,6 +68,8 @@ class Command(StudioCommand):
         run = Run(started_by_name="Command line", scope=Run.Scope.TAG if tags else Run.Scope.SUITE)
         run.scope_detail = storable(", ".join(tags))[:200]
         is_file = os.path.isfile(target) or target.lower().endswith((".yaml", ".yml", ".json"))  # noqa: PTH113
+        for path in filter(None, map(options.get, REPORTS)):
+            _clear_old_report(path, target)
         try:
             plan, tests = self._from_file(run, options) if is_file else self._from_studio(run, options)
             choose(plan, OptionsForm(options).options())
@@ -81,8 +89,6 @@ class Command(StudioCommand):
 
         with progress_bar(len(tests)) as advance:
             play_here(run, plan, tests, advance)
-        if not tests:
-            self.stdout.write(f"No test has the tag {' or '.join(tags)}." if tags else "The suite has no test.")
         self.stdout.write(summary(run))
         for key, report in REPORTS.items():
             if options[key]:
@@ -95,25 +101,34 @@ class Command(StudioCommand):
             refuse("--bot is for saved suites. A file names its own bot, or takes --bot-url.")
         file = SuiteFile.from_path(Path(options["target"]))
         file.verify(saving=False)
-        tests = [test for test in file.document.tests if _tagged(test, options["tag"])]
-        plan = file_plan(file.document, (condition for test in tests for condition in test.conditions), os.environ)
+        tests = self._chosen([(None, test) for test in file.document.tests], options["tag"])
+        plan = file_plan(file.document, (condition for _, test in tests for condition in test.conditions), os.environ)
         self._redirect(plan, options["bot_url"])
         if plan.bot:
             plan.credentials.bot |= plan.bot.named_secrets(os.environ)
         run.suite_name, run.file = file.document.suite, storable(Path(file.name).name)
-        return plan, [(None, test) for test in tests]
+        return plan, tests
 
     @transaction.atomic
     def _from_studio(self, run: Run, options: dict[str, Any]) -> tuple[Plan, Tests]:
         suite = find_suite(storable(options["target"]))
         bot = _named_bot(options["bot"]) if options["bot"] else suite.bot
         stored = ((pk, CaseDocument.model_validate(data)) for pk, data in case_data(suite.cases.all()).items())
-        tests: Tests = [(pk, test) for pk, test in stored if _tagged(test, options["tag"])]
+        tests = self._chosen(list(stored), options["tag"])
         plan = plan_for(bot, [condition for _, test in tests for condition in test.conditions])
         self._redirect(plan, options["bot_url"])
         # Results from another address say nothing about the saved bot.
         run.suite, run.suite_name, run.bot = suite, suite.name, None if options["bot_url"] else bot
         return plan, tests
+
+    def _chosen(self, tests: Tests, tags: list[str]) -> Tests:
+        """None at all if a tag matches nothing, or a mistyped one would go unnoticed beside another that passes."""
+        if unknown := set(tags).difference(*(test.tags for _, test in tests)):
+            self.stdout.write(f"No test has the tag {' or '.join(sorted(unknown))}, so nothing is run.")
+            return []
+        if not tests:
+            self.stdout.write("The suite has no test.")
+        return [(pk, test) for pk, test in tests if not tags or not set(tags).isdisjoint(test.tags)]
 
     def _redirect(self, plan: Plan, url: str | None) -> None:
         try:
