@@ -6,6 +6,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from runs.models import UNFINISHED, Result, Run, TurnResult
+from runs.review.sifting import fill_queue
 from studio.lib.conversation import Outcome
 
 STOPPED_EARLY = "The run was stopped early. "
@@ -22,7 +23,8 @@ def settle(run_id: int, **added: float) -> None:
     if added:
         run.update(**{name: F(name) + number for name, number in added.items()})
     complete = run.filter(total=F("passed") + F("failed") + F("errors"), finished_at=None)
-    complete.update(finished_at=timezone.now(), sealed_secrets="")
+    if complete.update(finished_at=timezone.now(), sealed_secrets=""):
+        transaction.on_commit(lambda: fill_queue(run_id), robust=True)
 
 
 def give_up(run_id: int, results: QuerySet[Result], message: str) -> int:

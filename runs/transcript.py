@@ -7,8 +7,8 @@ from typing import Any
 from conditions.kinds import read_condition
 from conditions.spec import ConditionSpec
 from conditions.verdicts import Comparison
-from runs.models import WAITING, Result, TurnResult
-from studio.lib.conversation import Outcome
+from runs.models import WAITING, Overruling, Result, TurnResult
+from studio.lib.conversation import Outcome, roll_up
 
 
 @dataclass
@@ -16,6 +16,7 @@ class Check:
     """A condition and what is known of it."""
 
     spec: ConditionSpec
+    # As it stands: a reviewer's "overruling" has turned its "outcome" round, and the rest is as it was given.
     verdict: dict[str, Any] = field(default_factory=dict)
     version: int | None = None
     # Where "What the judge saw" is found: a TurnResult and the condition's index in it.
@@ -34,6 +35,15 @@ class Check:
     def place(self) -> tuple[int, int] | None:
         """Where a run stored the verdict: a TurnResult and the condition's index in it."""
         return self.verdict.get("place")
+
+    @property
+    def overruling(self) -> Overruling | None:
+        return self.verdict.get("overruling")
+
+    @property
+    def original(self) -> str:
+        """The outcome before any overruling."""
+        return self.overruling.original if self.overruling else str(self.verdict.get("outcome", ""))
 
     @property
     def comparisons(self) -> list[Comparison]:
@@ -61,8 +71,14 @@ class Step:
         return sum(check.status == Outcome.PASSED for check in self.checks)
 
     @property
+    def original(self) -> str:
+        """The outcome before a reviewer overruled one of its conditions, or "" if nobody has."""
+        is_overruled = any(check.overruling for check in self.checks)
+        return roll_up(check.original for check in self.checks) if is_overruled else ""
+
+    @property
     def has_something_to_read(self) -> bool:
-        return self.status != Outcome.PASSED or any(not check.spec.plain for check in self.checks)
+        return self.status != Outcome.PASSED or any(check.overruling or not check.spec.plain for check in self.checks)
 
 
 def versions_in(plan: dict[str, Any]) -> dict[tuple[str, str], int | None]:
@@ -73,6 +89,7 @@ def steps_of(result: Result, turns: Iterable[TurnResult], plan: dict[str, Any], 
     """Every turn of the test, given the stored turns of one attempt."""
     stored_at = {turn.position: turn for turn in turns}
     versions = versions_in(plan)
+    overruled = {(o.turn_id, o.index): o for o in result.overrulings.all()} if result.original_status else {}
     steps = []
     for position, turn in enumerate(result.test.get("turns", [])):
         specs = map(read_condition, turn.get("conditions", []))
@@ -84,6 +101,8 @@ def steps_of(result: Result, turns: Iterable[TurnResult], plan: dict[str, Any], 
             step.fault = "" if stored.reply else stored.message
             for index, (check, verdict) in enumerate(zip(checks, stored.verdicts, strict=False)):
                 check.verdict = verdict | {"place": (stored.pk, index)}
+                if overruling := overruled.get((stored.pk, index)):
+                    check.verdict |= {"outcome": overruling.outcome, "overruling": overruling}
                 check.evidence = (stored.pk, index) if verdict.get("has_evidence") else None
         steps.append(step)
     return steps

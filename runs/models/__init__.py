@@ -1,4 +1,5 @@
 from runs.models.results import DONE, RUNNING, UNFINISHED, WAITING, Result, Run, TurnResult
+from runs.models.reviewing import Overruling, QueuedVerdict
 from runs.models.verdicts import AgentVerdict, KeptVerdict, Review
 from runs.models.work import HEARTBEAT_SECONDS, Errand, Process, Talk, a_worker_is_alive, alive_since, live_processes
 
@@ -11,7 +12,9 @@ __all__ = [
     "AgentVerdict",
     "Errand",
     "KeptVerdict",
+    "Overruling",
     "Process",
+    "QueuedVerdict",
     "Result",
     "Review",
     "Run",

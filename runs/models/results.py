@@ -57,6 +57,8 @@ class Run(models.Model):
     failed = models.PositiveIntegerField(default=0)
     errors = models.PositiveIntegerField(default=0)
     flaky = models.PositiveIntegerField(default=0)
+    # Its tests in which a reviewer has overruled a verdict. The counts above follow the reviewer.
+    overruled = models.PositiveIntegerField(default=0)
     tokens = models.PositiveBigIntegerField(default=0)
     model_calls = models.PositiveIntegerField(default=0)
     # In dollars. It leaves out the answers of models that have no price, which are counted apart.
@@ -121,6 +123,8 @@ class Result(models.Model):
     status = models.CharField(max_length=10, default=WAITING)
     # What `status` was before a reviewer overruled one of its conditions, or "" if nobody has.
     original_status = models.CharField(max_length=10, default="")
+    # The other fields that the overruling changed, by name, as they were.
+    original_ending = JsonText(null=True)
     flaky = models.BooleanField(default=False)
     message = models.TextField(default="")
     # Of a repeated test, each repeat's outcome and deciding attempt.

@@ -30,6 +30,7 @@ class AgentVerdict(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["turn", "index"], name="one_agent_verdict")]
+        indexes = [models.Index(fields=["request", "answer"])]
 
 
 class KeptVerdict(models.Model):

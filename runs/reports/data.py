@@ -8,11 +8,35 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from runs.models import Result, Run, TurnResult
+from runs.models import Overruling, Result, Run, TurnResult
+from runs.review.originals import as_it_was, overrulings_of
 from runs.transcript import Check, Step, steps_of
 from studio.lib.conversation import PARTS, Outcome
 
 _BATCH = 500
+
+
+def _overruling(overruling: Overruling) -> dict[str, Any]:
+    return {
+        "original_outcome": overruling.original,
+        "outcome": overruling.outcome,
+        "author": overruling.author_name,
+        "reason": overruling.reason,
+        "at": overruling.created_at.isoformat(),
+    }
+
+
+def _overruled(result: Result) -> dict[str, Any]:
+    """Those of every attempt, though the report holds the turns of only one."""
+    if not result.original_status:
+        return {}
+    overrulings = [
+        {"repeat": o.turn.repeat, "attempt": o.turn.attempt, "turn": o.turn.position + 1, "condition": o.condition}
+        | _overruling(o)
+        | {"message": f"{o.where}: {o.condition}\n  {o.sentence}"}
+        for o in overrulings_of(result)
+    ]
+    return {"original_outcome": result.original_status, "overrulings": overrulings}
 
 
 def _condition(check: Check, step: Step) -> dict[str, Any]:
@@ -20,6 +44,8 @@ def _condition(check: Check, step: Step) -> dict[str, Any]:
     data = {"outcome": verdict["outcome"], "message": verdict.get("message", ""), "id": check.spec.id}
     data |= {"kind": check.spec.key, "condition": check.spec.description}
     data |= {key: verdict[key] for key in ("quote", "model", "tokens", "cost", "reused", "printed") if key in verdict}
+    if check.overruling:
+        data |= {"original_outcome": check.original, "overruling": _overruling(check.overruling)}
     if check.version:
         data["version"] = check.version
     if check.comparisons:
@@ -37,6 +63,8 @@ def _turn(step: Step) -> dict[str, Any]:
         "replies": step.reply["texts"] if step.reply else [],
         "outcome": step.status,
     }
+    if step.original:
+        data["original_outcome"] = step.original
     if step.stored and step.stored.message:
         data["message"] = step.stored.message
     if step.reply:
@@ -68,6 +96,7 @@ def test_reports(run: Run, results: QuerySet[Result]) -> Iterator[dict[str, Any]
                     if result.repeats
                     else {}
                 ),
+                **_overruled(result),
                 "turns": [_turn(step) for step in steps_of(result, deciding, run.plan)],
             }
 
@@ -77,10 +106,21 @@ def troubles(test: dict[str, Any]) -> list[str]:
     lines = [test["tally"]] if "tally" in test else []
     for number, turn in enumerate(test["turns"], 1):
         faulty = [condition for condition in turn["conditions"] if condition["outcome"] != Outcome.PASSED]
-        lines += [f"Turn {number}: {condition['condition']}\n  {condition['message']}" for condition in faulty]
+        lines += [
+            f"Turn {number}: {condition['condition']}\n  {condition['message']}"
+            for condition in faulty
+            if "overruling" not in condition
+        ]
         if not faulty and "message" in turn:
             lines.append(f"Turn {number}: {turn['message']}")
+    lines += [overruling["message"] for overruling in test.get("overrulings", [])]
     return lines if any(test["message"] in line for line in lines) else [*lines, test["message"]]
+
+
+def _original(run: Run) -> dict[str, Any]:
+    was = as_it_was(run)
+    outcome = was.outcome if run.finished_at else Outcome.ERROR
+    return {"original": {"outcome": outcome, "passed": was.passed, "failed": was.failed, "errors": was.errors}}
 
 
 def as_json(run: Run) -> bytes:
@@ -95,6 +135,8 @@ def as_json(run: Run) -> bytes:
             key: getattr(run, key)
             for key in ("passed", "failed", "errors", "flaky", "tokens", "model_calls", "cost", "stop_reason")
         },
+        "overruled": run.overruled,
+        **(_original(run) if run.overruled else {}),
         "tests": list(test_reports(run, run.results.all())),
     }
     return json.dumps(report, ensure_ascii=False).encode() + b"\n"

@@ -25,6 +25,14 @@ def as_junit(run: Run) -> bytes:
             entry.text = _xml_text("\n".join(troubles(test)))
             case.result = [entry]
         said = ["Passed after a retry (flaky)."] if test["flaky"] else []
+        if "overrulings" in test:
+            said.append(f"Outcome before overruling: {test['original_outcome']}. Now: {test['outcome']}.")
+            said += [overruling["message"] for overruling in test["overrulings"]]
+            properties = junitparser.Properties()  # type: ignore[no-untyped-call]
+            properties.add_property(junitparser.Property("original_outcome", test["original_outcome"]))
+            for overruling in test["overrulings"]:
+                properties.add_property(junitparser.Property("overruling", _xml_text(overruling["message"])))
+            case.append(properties)  # type: ignore[no-untyped-call]
         for turn in test["turns"]:
             if turn["outcome"] != Outcome.SKIPPED:
                 said += [f"User: {turn['user']}", *(f"Bot: {text}" for text in turn["replies"])]

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from agents.models import Agent
-from runs.models import AgentVerdict, Review, TurnResult
+from runs.models import AgentVerdict, QueuedVerdict, Result, Review, TurnResult
 from studio.accounts.models import User
 
 
@@ -23,6 +23,10 @@ def review_of(verdict: AgentVerdict) -> Review | None:
     return Review.objects.filter(verdict=verdict).defer("conversation").first()
 
 
+def condition_at(result: Result, position: int, index: int) -> dict[str, Any]:
+    return dict(result.test["turns"][position]["conditions"][index])
+
+
 def _conversation(last: TurnResult) -> list[dict[str, Any]]:
     said = last.result.turns.filter(repeat=last.repeat, attempt=last.attempt, position__lte=last.position)
     replies = list(said.values_list("reply", flat=True))
@@ -37,7 +41,7 @@ def _conversation(last: TurnResult) -> list[dict[str, Any]]:
 def save_review(verdict: AgentVerdict, person: User, *, agrees: bool, reason: str) -> None:
     """Takes the place of any review that this verdict has."""
     turn = verdict.turn
-    condition = turn.result.test["turns"][turn.position]["conditions"][verdict.index]
+    condition = condition_at(turn.result, turn.position, verdict.index)
     fields = {
         "agent": Agent.objects.filter(pk=verdict.agent_id or 0).first(),
         "version": verdict.version,
@@ -54,3 +58,4 @@ def save_review(verdict: AgentVerdict, person: User, *, agrees: bool, reason: st
         "created_at": timezone.now(),
     }
     Review.objects.update_or_create(verdict=verdict, defaults=fields)
+    QueuedVerdict.objects.filter(Q(verdict=verdict) | Q(question=verdict.request)).delete()
