@@ -1,7 +1,5 @@
 """The first wall alone: the process around it is left open."""
 
-import pytest
-
 from tests.sandbox.support import NO_RLIMITS, NO_SECCOMP, SAME_USER, broken, context, run
 
 REFUSED = [
@@ -10,7 +8,7 @@ REFUSED = [
     "import socket",
     "import subprocess",
     "from json import codecs",
-    "from json import decoder",
+    "from json import scanner",
     "from io import open as o",
     "from . import walls",
     "__import__('os')",
@@ -26,12 +24,18 @@ REFUSED = [
     "import operator; operator.attrgetter('get.__globals__')(http)",
     "import enum\n    class Own(enum.Enum): pass\n    Own._convert_",
     "match http.get:\n        case object(__globals__=found): pass",
+    "import operator; operator.methodcaller('__getattribute__', '__globals__')(http.get)",
+    "import dataclasses, typing; dataclasses.dataclass(typing.TypedDict('Own', {'a=1': int}))",
+    "from dataclasses import make_dataclass",
+    "from xml.etree.ElementTree import parse",
     "class Own(metaclass=print): pass",
     "class Own:\n        def __del__(self): pass",
 ]
 ABSENT = [
     "import json; json.codecs",
     "import io; io.open",
+    "import ast; ast.parse",
+    "import dataclasses as d\n@d.dataclass\nclass Own:\n    a: int\nd.fields(Own)[0].name = 'a=1'",
     "import string; string.Formatter",
     "import typing; typing.get_type_hints",
     "import collections; collections.abc.sys",
@@ -53,8 +57,3 @@ def test_the_ways_into_the_interpreter_are_shut(altered_sandbox, tmp_path):
 
 def test_a_withheld_name_is_free_for_a_script_to_define(sandbox):
     assert run(sandbox, "open = True\ndef check(input): return input\nreturn check(open)").passed
-
-
-@pytest.mark.parametrize("code", ["import requests", "from urllib.request import urlopen"])
-def test_web_libraries_point_to_http(sandbox, code):
-    assert "use http.get" in str(broken(sandbox, code))

@@ -45,7 +45,7 @@ def test_no_return_is_an_error(sandbox, code):
     ("statement", "cause"),
     [
         ("variables['seat']", "looked up 'seat'"),
-        ("conversation_state.slot", "no attribute 'slot'"),
+        ("conversation_state.slot", "has no “slot”"),
         ("assert False, 'late'", "AssertionError: late"),
         ("raise SystemExit", "SystemExit"),
         ("import json; json.loads('{')", "JSONDecodeError"),

@@ -11,6 +11,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from . import records
 from .catalogue import MODULES
 from .guards import guarded_getattr
 
@@ -18,13 +19,20 @@ FACADES: dict[str, ModuleType] = {}
 
 # Left out are names that read attributes or run code given as text, or that reach for the system.
 _ONLY = {
+    "ast": "literal_eval",
+    "contextlib": "nullcontext suppress",
+    "dataclasses": "MISSING FrozenInstanceError asdict astuple is_dataclass",
     "enum": "Enum Flag IntEnum IntFlag StrEnum auto unique",
     "functools": "cache cached_property cmp_to_key lru_cache partial reduce total_ordering",
     "io": "BytesIO StringIO",
+    "json.decoder": "JSONDecodeError",
     "time": "gmtime localtime mktime monotonic perf_counter sleep strftime strptime struct_time time time_ns",
-    "typing": "Any Callable Dict Iterable Iterator List Literal Mapping NamedTuple Optional Sequence Set Tuple"
-    " TypedDict Union",
+    "types": "SimpleNamespace",
+    "typing": "Any Callable ClassVar Collection Counter DefaultDict Deque Dict Final FrozenSet Generator Iterable"
+    " Iterator List Literal Mapping Match NamedTuple NoReturn Optional Pattern Sequence Set Tuple TYPE_CHECKING"
+    " TypedDict TypeVar Union cast",
     "uuid": "NAMESPACE_DNS NAMESPACE_URL UUID uuid3 uuid4 uuid5",
+    "xml.etree.ElementTree": "Element ParseError fromstring tostring",
     "zoneinfo": "ZoneInfoNotFoundError",
 }
 _WITHOUT = {"collections": {"UserString"}, "operator": {"attrgetter", "methodcaller"}, "string": {"Formatter"}}
@@ -42,6 +50,10 @@ def _attrgetter(*paths: str) -> Callable[[Any], Any]:
         return values if len(values) > 1 else values[0]
 
     return get
+
+
+def _methodcaller(name: str, /, *arguments: Any, **options: Any) -> Callable[[Any], Any]:
+    return lambda owner: guarded_getattr(owner, name)(*arguments, **options)
 
 
 def _wraps(wrapped: Any) -> Callable[[Any], Any]:
@@ -65,8 +77,9 @@ def _read_zones() -> None:
 
 
 _REPLACED: dict[str, dict[str, Any]] = {
+    "dataclasses": records.NAMES,
     "functools": {"wraps": _wraps},
-    "operator": {"attrgetter": _attrgetter},
+    "operator": {"attrgetter": _attrgetter, "methodcaller": _methodcaller},
     "zoneinfo": {"ZoneInfo": _zone},
 }
 
@@ -85,9 +98,10 @@ def load() -> None:
             if not member.startswith("_") and not isinstance(value := getattr(real, member), ModuleType):
                 setattr(facade, member, value)
         vars(facade).update(_REPLACED.get(name, {}))
-        package, _, child = name.rpartition(".")
-        if package:
-            setattr(FACADES.setdefault(package, ModuleType(package)), child, facade)
+        while "." in name:
+            package, _, child = name.rpartition(".")
+            setattr(FACADES.setdefault(package, ModuleType(package)), child, FACADES[name])
+            name = package
 
 
 def offered(module: str) -> list[str]:

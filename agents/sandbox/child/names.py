@@ -60,6 +60,9 @@ class ConversationState:
     def slots(self) -> Any:
         return self._this_turn["slots"]
 
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(f"conversation_state has no “{name}”; it has slots, latest_message and turns")
+
     def __repr__(self) -> str:
         return f"conversation_state(turns={self.turns!r})"
 

@@ -1,12 +1,14 @@
 """The first wall: RestrictedPython's policy, opened up until ordinary Python works."""
 
+import __future__
+
 import ast
 from types import CodeType
 from typing import Any, NoReturn, cast
 
 from RestrictedPython.transformer import RestrictingNodeTransformer
 
-from . import guards, modules
+from . import guards, hints, modules
 from .channel import FILENAME
 
 # Not identifiers, so a script can neither name nor replace them.
@@ -45,6 +47,7 @@ class _Policy(RestrictingNodeTransformer):
 
     def __init__(self) -> None:
         super().__init__()
+        self.flags = 0
         self._function_depth = 0
         self._class_fields: list[ast.stmt] = []
 
@@ -137,6 +140,8 @@ class _Policy(RestrictingNodeTransformer):
     def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST:
         module = "." * node.level + (node.module or "")
         if module == "__future__":
+            if any(alias.name == "annotations" for alias in node.names):
+                self.flags = __future__.annotations.compiler_flag
             return ast.copy_location(ast.Pass(), node)
         self._check_module(node, module)
         offered = modules.offered(module)
@@ -150,8 +155,7 @@ class _Policy(RestrictingNodeTransformer):
 
     def _check_module(self, node: ast.AST, name: str) -> None:
         if name not in modules.FACADES:
-            web = name.partition(".")[0] in ("requests", "httpx", "urllib", "http")
-            self.error(node, f"Scripts cannot import “{name}”{'; use http.get or http.post instead' if web else ''}.")
+            self.error(node, hints.refused_import(name))
 
 
 def _bound_name(node: ast.AST) -> str | None:
@@ -183,8 +187,9 @@ def _as_function(body: list[ast.stmt]) -> ast.Module:
 def compile_script(code: str) -> CodeType:
     """Code that defines the function ENTRY. That gives (value, line), or None if it meets no `return`."""
     try:
-        tree = _Policy().node_contents_visit(ast.parse(code, FILENAME))
-        return compile(_as_function(tree.body), FILENAME, "exec", dont_inherit=True)
+        policy = _Policy()
+        tree = policy.node_contents_visit(ast.parse(code, FILENAME))
+        return compile(_as_function(tree.body), FILENAME, "exec", policy.flags, dont_inherit=True)
     except SyntaxError as error:
         raise NotAllowedError(f"The script is not valid Python: {error.msg.rstrip('.')}.", error.lineno) from None
     except ValueError:

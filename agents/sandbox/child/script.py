@@ -8,7 +8,7 @@ import traceback
 from types import CodeType
 from typing import Any, NoReturn
 
-from . import channel, modules, names, policy, walls, wire
+from . import channel, hints, modules, names, policy, walls, wire
 
 _RETURN_FORMS = 'It must return True, False, (True, "message") or (False, "reason").'
 _RESERVE_BYTES = 4 << 20
@@ -64,7 +64,7 @@ def _execute(code: CodeType, job: dict[str, Any]) -> dict[str, Any]:
         return {"passed": value, "message": ""}
     if isinstance(value, tuple) and len(value) == 2 and isinstance(value[0], bool) and isinstance(value[1], str):
         return {"passed": value[0], "message": value[1]}
-    return {"error": f"The script returned {value!r}. {_RETURN_FORMS}", "line": line}
+    return {"error": f"The script returned {value!r}. {_RETURN_FORMS}{hints.for_returned(value)}", "line": line}
 
 
 def _cause(error: BaseException, job: dict[str, Any]) -> str:
@@ -75,7 +75,7 @@ def _cause(error: BaseException, job: dict[str, Any]) -> str:
     if isinstance(error, KeyError):
         return f"The script looked up {error}, which is not there (KeyError)."
     detail = str(error).rstrip(".")
-    return f"The script stopped with {type(error).__name__}{': ' if detail else ''}{detail}."
+    return f"The script stopped with {type(error).__name__}{': ' if detail else ''}{detail}.{hints.for_error(error)}"
 
 
 def _line(error: BaseException) -> int | None:
