@@ -7,12 +7,16 @@ from typing import Any, NoReturn
 
 from studio.lib.text import parse_json
 
-_THINK_END = re.compile(r"</think(?:ing)?>|\[/THINK\]", re.IGNORECASE)
+# Each family of models marks its thinking in its own way.
+_THINK_TAG = r"(?:seed:)?(?:think|thinking|thought|reasoning)"
+_THINK_START = rf"<{_THINK_TAG}(?: [^<>]{{0,100}})?>|\[THINK\]|<\|channel\|>analysis"
+_THINK_END = re.compile(rf"</{_THINK_TAG}>|\[/THINK\]|<\|channel\|>final", re.IGNORECASE)
 _LANDMARK = re.compile(
-    rf"(?P<think><think(?:ing)?>|\[THINK\])|(?P<end>{_THINK_END.pattern})|(?P<open>[{{\[])|[}}\]]", re.IGNORECASE
+    rf"(?P<think>{_THINK_START})|(?P<end>{_THINK_END.pattern})|(?P<open>[{{\[])|[}}\]]", re.IGNORECASE
 )
 # What was meant as JSON, unlike the brackets of ordinary prose.
 _MEANT_AS_JSON = re.compile(r"""\{\s*(?:\\?["'“]|\w+\s*:)|\[\s*["{\[]""")
+_CODE_ENDS_MID_SENTENCE = re.compile(r"`,? +\w")
 _FENCE = re.compile(r"```\w*\n(.*?)```", re.DOTALL)
 # Each failed parse costs time in proportion to the whole text.
 _MAX_FAILURES = 1000
@@ -79,8 +83,8 @@ def final_answer(text: str) -> FinalAnswer:
                 answer.pieces.append(landmark[0])
                 continue
             position = end_of_value
-            # JSON in quotation marks is being talked about, not given.
-            if text.endswith(('"', "'", "“"), 0, start):
+            # JSON in quotation marks, or as code in the middle of a sentence, is being talked about, not given.
+            if text.endswith(('"', "'", "“"), 0, start) or _CODE_ENDS_MID_SENTENCE.match(text, position):
                 answer.pieces.append(text[start:position])
             else:
                 answer.values.append(value)

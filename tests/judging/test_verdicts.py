@@ -168,3 +168,26 @@ def test_an_echo_is_noticed_however_it_is_written(reasoning, passed, indent, asc
     said = json.dumps(data, indent=indent, ensure_ascii=ascii_only, sort_keys=True)
     with pytest.raises(NoVerdictError, match="repeats"):
         read_verdict(json.dumps(data), said)
+
+
+@pytest.mark.parametrize(
+    ("start", "end"),
+    [
+        ("<thought>", "</thought>"),
+        ("<reasoning>", "</reasoning>"),
+        ("<seed:think>", "</seed:think>"),
+        ('<think depth="2">', "</think>"),
+        ("<|channel|>analysis<|message|>", "<|end|><|channel|>final<|message|>"),
+    ],
+)
+def test_a_draft_is_no_verdict_however_the_model_marks_its_thinking(start, end):
+    assert read_verdict(f"{start}{YES}{end}{NO}", "").passed is False
+    for unfinished in (f"{start}{YES}", f"{start}{YES}{end}It fails."):
+        with pytest.raises(NoVerdictError):
+            read_verdict(unfinished, "")
+
+
+def test_code_in_the_middle_of_a_sentence_is_no_verdict():
+    assert read_verdict(f"My answer is `{YES}`.", "").passed
+    with pytest.raises(NoVerdictError):
+        read_verdict('The format is `{"passed": true}`, but I cannot judge this.', "")
