@@ -70,6 +70,8 @@ class Toolkit:
     async def ask_judge(self, spec: JudgeSpec, conversation: Sequence[Exchange]) -> Judgement:
         """Raises NoProviderError, or SandboxError if the instructions cannot be filled in."""
         instructions = await self.sandbox.render(spec.instructions, spec.variables)
+        if not instructions.strip():
+            raise SandboxError("With these variables the instructions come to nothing, so there was nothing to judge.")
         settings = {"history": spec.history, "model_name": spec.model, "temperature": spec.temperature}
         return await self.judge(instructions, conversation, spec.provider, **settings)
 

@@ -146,3 +146,9 @@ def test_a_run_keeps_the_judge_that_it_started_with(saved, edit, admin, work):
     edit("Empathy").publish(instructions="Changed meanwhile?")
     work()
     assert suite.runs.get().results.get().turns.get().verdicts[0]["message"] == "Is the tone calm?"
+
+
+@pytest.mark.parametrize("instructions", ["{% if tone == 'warm' %}Is it warm?{% endif %}", "{# To do #}\n"])
+def test_instructions_that_come_to_nothing_are_an_error_and_ask_no_model(run, document, model, instructions):
+    [condition] = run(document(JUDGED | {"instructions": instructions})).conditions
+    assert (condition["outcome"], "nothing to judge" in condition["message"], model.received) == ("error", True, [])
