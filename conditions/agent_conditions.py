@@ -70,8 +70,9 @@ class AgentCondition(ConditionSpec):
                 has = f"Its variables are: {', '.join(declared)}." if declared else "It has none."
                 raise FieldError("variables", f"{self.agent[1]} has no variable “{name}”. {has}")
             wanted = _NEVER_TEXT.get(type(declared.get(name)))
-            if wanted and isinstance(_as_declared(value, declared[name]), str) and not _TEST_VARIABLE.fullmatch(value):
-                raise FieldError("variables", f"The variable “{name}” takes {wanted}, not “{shorten(value, 60)}”.")
+            given = _as_declared(value, declared.get(name))
+            if wanted and isinstance(given, str) and not _TEST_VARIABLE.fullmatch(given):
+                raise FieldError("variables", f"The variable “{name}” takes {wanted}, not “{shorten(given, 60)}”.")
 
     async def evaluate(self, scene: Scene) -> Verdict:
         # A test may come back from deletion with an override that its agent has lost, and that must not go unnoticed.

@@ -189,7 +189,7 @@ def compile_script(code: str) -> CodeType:
     try:
         policy = _Policy()
         tree = policy.node_contents_visit(ast.parse(code, FILENAME))
-        return compile(_as_function(tree.body), FILENAME, "exec", policy.flags, dont_inherit=True)
+        return cast(CodeType, compile(_as_function(tree.body), FILENAME, "exec", policy.flags, dont_inherit=True))
     except SyntaxError as error:
         raise NotAllowedError(f"The script is not valid Python: {error.msg.rstrip('.')}.", error.lineno) from None
     except ValueError:
