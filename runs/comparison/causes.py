@@ -48,9 +48,8 @@ def _failures(run: Run) -> Iterator[tuple[int, str, str]]:
         outcome=Outcome.FAILED,
     )
     blamed: dict[str, tuple[str, str]] = {}
-    for pk, test, position, verdicts in deciding.order_by().values_list(
-        "result", "result__test", "position", "verdicts"
-    ):
+    rows = deciding.order_by().values_list("result", "result__test", "position", "verdicts")
+    for pk, test, position, verdicts in rows.iterator():
         for condition, verdict in zip(test["turns"][position].get("conditions", []), verdicts, strict=False):
             if verdict["outcome"] == Outcome.FAILED:
                 settings = json.dumps(condition | {"id": None})
