@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from django.db.models import F
 
 from conditions.kinds import read_condition
-from runs.models import Run, TurnResult
+from runs.models import Overruling, Run, TurnResult
 from studio.lib.conversation import Outcome, fingerprint
 
 # A live page is drawn several times a second, and finding causes means reading every failed test.
@@ -48,10 +48,11 @@ def _failures(run: Run) -> Iterator[tuple[int, str, str]]:
         outcome=Outcome.FAILED,
     )
     blamed: dict[str, tuple[str, str]] = {}
-    rows = deciding.order_by().values_list("result", "result__test", "position", "verdicts")
-    for pk, test, position, verdicts in rows.iterator():
-        for condition, verdict in zip(test["turns"][position].get("conditions", []), verdicts, strict=False):
-            if verdict["outcome"] == Outcome.FAILED:
+    overruled = set(Overruling.objects.filter(result__run=run).values_list("turn", "index")) if run.overruled else ()
+    rows = deciding.order_by().values_list("result", "result__test", "pk", "position", "verdicts")
+    for pk, test, turn, position, verdicts in rows.iterator():
+        for index, condition in enumerate(test["turns"][position]["conditions"]):
+            if verdicts[index]["outcome"] == (Outcome.PASSED if (turn, index) in overruled else Outcome.FAILED):
                 settings = json.dumps(condition | {"id": None})
                 if settings not in blamed:
                     blamed[settings] = _blame(settings)

@@ -3,6 +3,7 @@ from hypothesis import strategies as st
 
 from runs.comparison.causes import gist
 from tests.comparison.conftest import asks, groups
+from tests.review.conftest import address
 from tests.support.model import model_handler, provider_data, verdict
 from tests.support.suites import suite
 
@@ -28,6 +29,16 @@ def test_one_condition_judge_or_error_is_one_cause_that_leads_to_its_tests(bot, 
     ]
     assert show(run, cause=show(run).context["causes"][2].key).context["result"].name == "E"
     assert groups(show(run, cause="unknown")) == groups(show(run))
+
+
+def test_a_cause_follows_what_a_reviewer_overruled(bot, play, show, admin):
+    run = play(suite(bot, *(asks(name, {"contains": "yes"}, {"contains": "sorry"}) for name in "ABC")))
+    for test, condition in ((1, 1), (2, 1), (1, 2)):
+        admin.htmx(address("overrule", run, test=test, condition=condition), {"reason": "Misread"})
+    assert {cause.text: groups(show(run, cause=cause.key)) for cause in show(run).context["causes"]} == {
+        "Reply contains yes": {"failed": ["A", "B"]},
+        "Reply contains sorry": {"failed": ["B", "C"]},
+    }
 
 
 @given(st.text(), st.uuids())

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from runs.comparison.pairing import Row, match
 from runs.models import Result, Run, TurnResult
 from tests.comparison.conftest import asks, groups, words
+from tests.review.conftest import address
 from tests.support.suites import suite
 
 SAYS = {"P": "yes", "F": "no", "E": 502}
@@ -76,12 +77,14 @@ def test_a_test_that_is_still_failing_says_for_how_many_runs(bot, play, show):
     assert [entry.streak for entry in show(run).context["groups"][0].entries] == ["4", "2"]
 
 
-def test_the_outcome_in_force_counts_and_is_marked_overruled(bot, play, show):
+def test_the_outcome_in_force_counts_and_its_overruling_shows_from_both_sides(bot, play, show, admin):
     first, run = (play(suite(bot, asks("A")), A="no") for _ in range(2))
-    run.results.update(status="passed", original_status="failed")
+    admin.htmx(address("overrule", run), {"reason": "No is right"})
     assert groups(show(run)) == {"recovered": ["A"]}
     assert "A overruled" in words(show(run))
-    assert "this test passed. overruled" in words(show(first, compare=run.pk))
+    shown = words(show(first, compare=run.pk))
+    assert f"A reviewer changed a verdict in run {run.pk}: overruled Originally ✕ Failed" in shown
+    assert f"In run {run.pk}: ✓ Passed Test admin overruled this from failed to passed: No is right" in shown
 
 
 def multiply(run, total):
