@@ -61,6 +61,8 @@ class Reply:
     seconds: float = 0.0
     # Where only some tools can be seen: those. Whether any other was called cannot be told.
     visible_tools: list[str] | None = None
+    # The same for types of event.
+    visible_events: list[str] | None = None
     # Whether each value given to a slot is among the events, so that no event means no value was given.
     reports_assignments: bool = False
 

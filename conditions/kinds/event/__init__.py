@@ -3,7 +3,7 @@ from collections.abc import Mapping
 from agents.spec import AgentName, AgentSpec
 from conditions.spec import ConditionSpec, Phrase, Scene, code
 from conditions.values import listed
-from conditions.verdicts import Comparison, Verdict, holds
+from conditions.verdicts import CannotTellError, Comparison, Verdict, holds
 from studio.lib.conversation import Sight, event_name
 from studio.lib.spec import Name
 from studio.lib.text import normalise
@@ -29,6 +29,12 @@ class Event(ConditionSpec):
         for event in events:
             if normalise(event_name(event)) == normalise(self.event) and self.type in (None, event["type"]):
                 return holds(True, f"The event {wanted} happened in this turn.")
+        visible = scene.reply.visible_events
+        if visible is not None and (self.type or self.event) not in visible:
+            raise CannotTellError(
+                f"As it is set up, this bot reports only events of the types {listed(visible)}, so {wanted} could go "
+                "unseen. Give the condition one of those types, or change the bot's settings."
+            )
         seen = [" ".join(dict.fromkeys([event["type"], event_name(event)])) for event in events]
         comparison = Comparison(wanted, ", ".join(seen), actual_type="" if seen else "no events", alike=False)
         return holds(False, f"The event {wanted} did not happen in this turn. Events: {listed(seen)}.", comparison)

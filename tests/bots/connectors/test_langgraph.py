@@ -2,6 +2,7 @@ import pytest
 
 from tests.bots.connectors.stand_ins import Graph, ai
 from tests.bots.connectors.support import Chat, in_turn, raw_stream, refusal
+from tests.support.checks import CANNOT_TELL, DOES_NOT_HOLD, outcomes
 
 THREAD = {"thread_id": "t1"}
 ASK = {"value": "Which city?", "id": "i1"}
@@ -94,6 +95,12 @@ def test_a_state_without_messages_is_an_error(bot):
 def test_an_unknown_assistant_is_named_as_the_cause(bot):
     fault = bot(refusal(422, {"detail": "Invalid assistant: 'nope'."})).fault()
     assert "Check the name of its graph or assistant. It said: Invalid assistant" in fault
+
+
+def test_without_nodes_a_condition_that_could_be_about_one_is_an_error(graph):
+    reply = graph().say()
+    assert outcomes({"event": "tools"}, reply) == outcomes({"event": "tools", "type": "node"}, reply) == CANNOT_TELL
+    assert outcomes({"event": "interrupt"}, reply) == DOES_NOT_HOLD
 
 
 def test_nodes_are_events_when_asked_for(bot):

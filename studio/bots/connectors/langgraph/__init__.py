@@ -66,6 +66,8 @@ class LangGraphBot(ProtocolBot):
         with reading(answer, line, "the state of a graph with messages"):
             reply = read_state(values, message_id, notes)
         reply.events = [*({"type": "node", "name": node} for node in nodes), *(reply.events or ())]
+        if not self.nodes:
+            reply.visible_events = ["interrupt", "tool_result", "tool_error"]
         for name, value in seeded.items():
             if name not in values and value is not None:
                 raise BotError(f"The graph ignored the slot {name}, which this test sets: it is not in its state.")
