@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from runs.comparison import views as comparison
 from runs.errands import agent_views, asking
@@ -30,6 +30,8 @@ urlpatterns = [
     path("turns/<int:pk>/send/", editor.send_turn, name="send-turn"),
     path("turns/<int:pk>/preview/", editor.preview_condition, name="preview-condition"),
     path("errands/<int:pk>/", asking.errand, name="errand"),
+    path("errands/<int:pk>/stop/", asking.stop_errand, name="stop-errand"),
+    path("agents/<slug:kind>/<int:pk>/", include("runs.calibration.urls")),
     path("agents/<slug:kind>/<int:pk>/turns/", agent_views.stored_turns, name="stored-turns"),
     path("agents/<slug:kind>/<int:pk>/try/", agent_views.try_agent, name="try-agent"),
     path("agents/judge/<int:pk>/specific/", agent_views.make_specific, name="make-specific"),

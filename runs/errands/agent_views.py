@@ -5,9 +5,12 @@ from typing import Any
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from agents.editing.form import AgentForm
 from agents.editing.kinds import form_class
-from agents.models import Provider
+from agents.models import Agent, Provider
 from agents.pages.finding import editable_agent
+from agents.spec import AgentSpec
+from runs.engine.plan import Plan
 from runs.errands.asking import send_errand, show_errand
 from runs.errands.samples import SampleForm, offered_turns, user_text
 from runs.planning import studio_plan
@@ -17,16 +20,23 @@ from studio.lib.fields import UnreadableSecretError
 from studio.lib.web import INVALID, Request, word
 
 
-def _send(request: Request, kind: str, pk: int, errand: str, **details: Any) -> HttpResponse:
-    agent = editable_agent(request, kind, pk)
+def form_as_it_stands(request: Request, agent: Agent) -> AgentForm[Any]:
     # A name that is not settled yet is no reason not to try it.
-    form = form_class(kind)(form_class(kind).typed_in(request.POST) | {"name": [agent.name]}, agent)
+    return form_class(agent.kind)(form_class(agent.kind).typed_in(request.POST) | {"name": [agent.name]}, agent)
+
+
+def plan_of(*specs: AgentSpec) -> Plan:
+    """With no bot. Raises UnreadableSecretError."""
+    asked = {spec.provider for spec in specs if spec.asks_model}
+    providers = [p for p in Provider.objects.all() if p.name in asked or (p.is_default and None in asked)]
+    return studio_plan(None, {(spec.key, spec.name): spec for spec in specs}, providers)
+
+
+def _send(request: Request, kind: str, pk: int, errand: str, **details: Any) -> HttpResponse:
+    form = form_as_it_stands(request, editable_agent(request, kind, pk))
     if form.is_valid():
-        spec = form.spec
-        asked = Provider.objects.filter(**{"name": spec.provider} if spec.provider else {"is_default": True})
         try:
-            plan = studio_plan(None, {(kind, spec.name): spec}, asked if spec.asks_model else [])
-            return show_errand(request, send_errand(request, errand, plan, **details))
+            return show_errand(request, send_errand(request, errand, plan_of(form.spec), **details))
         except UnreadableSecretError as error:
             form.add_error(None, str(error))
     return render(request, "errands/form_faults.html", {"form": form}, status=INVALID)

@@ -20,15 +20,33 @@ def send_errand(request: Request, kind: str, plan: Plan, *, subject: str = "", *
     return errand
 
 
+def errand_context(errand: Errand) -> dict[str, Any]:
+    """For errands/errand.html."""
+    state = DONE if errand.status == DONE else "waiting" if a_worker_is_alive() else "no-worker"
+    if state == "waiting" and errand.steps:
+        state = "stopping" if errand.is_stopping else "working"
+    return {"errand": errand, "state": state, "outcome_template": f"errands/{errand.kind}.html", **errand.output}
+
+
 def show_errand(request: Request, errand: Errand) -> HttpResponse:
     """A fragment that polls until it can replace itself with the errand's outcome."""
-    state = DONE if errand.status == DONE else "waiting" if a_worker_is_alive() else "no-worker"
-    if state == word(request, "seen"):
-        return nothing_new()
-    context = {"errand": errand, "state": state, "outcome_template": f"errands/{errand.kind}.html", **errand.output}
-    return render(request, "errands/errand.html", context)
+    context = errand_context(errand)
+    if context["state"] != word(request, "seen"):
+        return render(request, "errands/errand.html", context)
+    # Only the figures are replaced, so that the Stop button stays under the pointer.
+    return render(request, "errands/errand.html#advance", context) if errand.steps else nothing_new()
+
+
+def _own(request: Request, pk: int) -> Errand:
+    return get_object_or_404(Errand.objects.defer("sealed_input"), pk=pk, requested_by=request.user)
 
 
 @allow(get=Role.VIEWER)
 def errand(request: Request, pk: int) -> HttpResponse:
-    return show_errand(request, get_object_or_404(Errand, pk=pk, requested_by=request.user))
+    return show_errand(request, _own(request, pk))
+
+
+@allow(post=Role.REVIEWER)
+def stop_errand(request: Request, pk: int) -> HttpResponse:
+    Errand.objects.filter(pk=_own(request, pk).pk).update(is_stopping=True)
+    return nothing_new()

@@ -1,10 +1,12 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from runs.calibration.errands import check_version, preview_edit
 from runs.engine.plan import Credentials, Plan
 from runs.engine.stage import open_stage
 from runs.errands.agents import make_specific, try_agent
 from runs.errands.connections import try_bot, try_provider
+from runs.errands.progress import Progress
 from runs.errands.talking import talk
 from runs.models import DONE, RUNNING, WAITING, Errand
 from runs.noise.diagnosis import diagnose
@@ -21,6 +23,11 @@ ERRANDS: dict[str, Callable[..., Awaitable[dict[str, Any]]]] = {
     "diagnose": diagnose,
     "try_agent": try_agent,
     "make_specific": make_specific,
+}
+# These are also given a Progress, with which they can be watched and stopped.
+LONG_ERRANDS: dict[str, Callable[..., Awaitable[dict[str, Any]]]] = {
+    "check_version": check_version,
+    "preview_edit": preview_edit,
 }
 
 
@@ -45,7 +52,11 @@ async def do_errand(errand_id: int, token: str, limiter: Limiter) -> None:
         async with open_stage(
             Plan.from_data(given["plan"], credentials), limiter, urgent=True, verdicts=verdicts
         ) as stage:
-            output = stage.masker.value(await ERRANDS[errand.kind](stage, **given["details"]))
+            if errand.kind in LONG_ERRANDS:
+                work = LONG_ERRANDS[errand.kind](stage, Progress(errand_id, verdicts), **given["details"])
+            else:
+                work = ERRANDS[errand.kind](stage, **given["details"])
+            output = stage.masker.value(await work)
         await verdicts.flush()
     except UnreadableSecretError as fault:
         error = str(fault)

@@ -24,6 +24,11 @@ def user_text(turn: TurnResult) -> str:
     return str(turn.result.test["turns"][turn.position]["user"])
 
 
+def conversation_up_to(last: TurnResult) -> list[dict[str, Any]]:
+    said = last.result.turns.filter(repeat=last.repeat, attempt=last.attempt, position__lte=last.position)
+    return [{"user": user_text(turn), "reply": turn.reply} for turn in said.defer("evidence") if turn.reply]
+
+
 def offered_turns(agent: Agent, search: str) -> list[TurnResult]:
     """The newest distinct exchanges. Those of tests that use the agent come first."""
     newest = TurnResult.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
@@ -53,9 +58,7 @@ class SampleForm(forms.Form):
         last = _answered().filter(pk=self.cleaned_data["turn"]).first()
         if last is None:
             raise forms.ValidationError("Choose a stored turn, or paste an exchange.")
-        said = last.result.turns.filter(repeat=last.repeat, attempt=last.attempt, position__lte=last.position)
-        turns = [{"user": user_text(turn), "reply": turn.reply} for turn in said if turn.reply]
-        return {"turns": turns, "slots": last.result.test.get("slots", {})}
+        return {"turns": conversation_up_to(last), "slots": last.result.test.get("slots", {})}
 
     def _pasted(self) -> dict[str, Any]:
         user, text, reported = (self.cleaned_data[name] for name in ("user", "reply", "reported"))

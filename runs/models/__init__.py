@@ -1,3 +1,4 @@
+from runs.models.calibration import LabelledExample, VersionAnswer
 from runs.models.results import DONE, RUNNING, UNFINISHED, WAITING, Result, Run, TurnResult
 from runs.models.reviewing import Overruling, QueuedVerdict
 from runs.models.verdicts import AgentVerdict, KeptVerdict, Review
@@ -12,6 +13,7 @@ __all__ = [
     "AgentVerdict",
     "Errand",
     "KeptVerdict",
+    "LabelledExample",
     "Overruling",
     "Process",
     "QueuedVerdict",
@@ -20,6 +22,7 @@ __all__ = [
     "Run",
     "Talk",
     "TurnResult",
+    "VersionAnswer",
     "a_worker_is_alive",
     "alive_since",
     "live_processes",

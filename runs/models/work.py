@@ -67,3 +67,8 @@ class Errand(models.Model):
     output: Any = JsonText(default=dict)
     error = models.TextField(default="")
     created_at = models.DateTimeField(default=timezone.now)
+    # Of a long one: its steps, whether its person wants it stopped, and when it last got on.
+    steps_done = models.PositiveIntegerField(default=0)
+    steps = models.PositiveIntegerField(default=0)
+    is_stopping = models.BooleanField(default=False)
+    active_at = models.DateTimeField(default=timezone.now)

@@ -60,7 +60,7 @@ def recover() -> None:
         if lost.exists():
             lost.update(status=DONE, error=f"{cause} Try again.", sealed_input="")
     for old in (
-        Errand.objects.filter(created_at__lt=now - ERRANDS_KEPT),
+        Errand.objects.filter(active_at__lt=now - ERRANDS_KEPT),
         Process.objects.filter(seen_at__lt=alive_since()),
     ):
         if old.exists():

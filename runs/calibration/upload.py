@@ -1,0 +1,74 @@
+"""The page that loads labelled examples. The file travels with the form, so nothing is saved before the last step."""
+
+from typing import Any
+
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from agents.editing.drafts import Draft
+from agents.models import Agent
+from agents.pages.finding import editable_agent
+from agents.variables import rows_of
+from runs.calibration.layout import MEANINGS, Layout
+from runs.calibration.loading import MOST_EXAMPLES, Load
+from runs.calibration.table import MOST_BYTES, TableError, decode, read_table
+from runs.calibration.views import page_context
+from studio.accounts.access import allow
+from studio.accounts.models import Role
+from studio.lib.text import count, storable
+from studio.lib.web import INVALID, Request, go, number, tell, word
+
+_SAMPLE_ROWS = 2
+
+
+def _posted_file(request: Request) -> tuple[str, str]:
+    if upload := request.FILES.get("file"):
+        return storable(upload.name or "file").strip(), decode(upload.read(MOST_BYTES + 1))
+    if not (text := request.POST.get("text")):
+        raise TableError("Choose a file.")
+    # A browser sends each line end as two bytes, which must not count against the limit.
+    return word(request, "name")[:255], decode(text.replace("\r\n", "\n").encode())
+
+
+def _layout(request: Request, agent: Agent, text: str) -> Layout:
+    table = read_table(text, number(request, "header"))
+    variables = [*rows_of(agent.spec.variables if agent.current else {}), *Draft(agent).form()["variables"].data]
+    uses = request.POST.getlist("use") if number(request, "uses-of") == table.header.number else []
+    meanings = dict(zip(request.POST.getlist("label"), request.POST.getlist("meaning"), strict=False))
+    return Layout(table, {row.name: row.type for row in variables if row.name.isidentifier()}, uses, meanings)
+
+
+def _columns(layout: Layout) -> list[tuple[str, list[str], str]]:
+    header, rows = layout.table
+    return [
+        (name or f"Column {column + 1}", [row.cell(column) for row in rows[:_SAMPLE_ROWS]], use)
+        for column, (name, use) in enumerate(zip(header.cells, layout.uses, strict=True))
+    ]
+
+
+@allow(get=Role.REVIEWER, post=Role.REVIEWER)
+def load_examples(request: Request, kind: str, pk: int) -> HttpResponse:
+    agent = editable_agent(request, kind, pk)
+    limits = {"most_megabytes": MOST_BYTES // 1_000_000, "most_examples": MOST_EXAMPLES}
+    context: dict[str, Any] = page_context(request, agent) | limits
+    is_confirmed = bool(word(request, "confirm"))
+    try:
+        if request.method == "POST":
+            name, text = _posted_file(request)
+            layout = _layout(request, agent, text)
+            context |= {"name": name, "text": text, "layout": layout, "columns": _columns(layout), "meanings": MEANINGS}
+            examples = layout.examples()
+            if is_confirmed:
+                with transaction.atomic():
+                    load = Load(editable_agent(request, kind, pk, lock=True), examples)
+                    load.save(name, request.user)
+                changed = f" and changed {count(len(load.relabelled), 'label')}" if load.relabelled else ""
+                tell(request, f"Loaded {count(len(load.new), 'new example')}{changed}.")
+                return go(request, "calibration", kind, pk)
+            context |= {"load": Load(agent, examples), "left_out": len(layout.table.rows) - len(examples)}
+    except TableError as error:
+        context["fault"] = str(error)
+    is_refused = "fault" in context and (is_confirmed or "layout" not in context)
+    template = "calibration/load.html#choices" if request.htmx else "calibration/load.html"
+    return render(request, template, context, status=INVALID if is_refused else 200)
