@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import quote, quote_plus
 
+from studio.lib.split_secrets import Span, mask_across_pieces
 from studio.lib.text import quoted, storable
 
 MASK = "[secret]"
@@ -62,12 +63,22 @@ class Masker:
 
     def text(self, text: str) -> str:
         """The text with secrets masked, and fit for either database."""
-        if self._issued:
-            starts = (text[at : at + _SHORT] for at in range(len(text) - _SHORT + 1))
-            likely = {spelling for start in self._issued.keys() & starts for spelling in self._issued[start]}
-            for spelling in sorted(likely, key=len, reverse=True):
-                text = text.replace(spelling, MASK)
+        if self._issued or self._pattern:
+            text = mask_across_pieces(text, self._spans, MASK)
+        for spelling in self._issued_in(text):
+            text = text.replace(spelling, MASK)
         return storable(self._pattern.sub(MASK, text) if self._pattern else text)
+
+    def _issued_in(self, text: str) -> list[str]:
+        if not self._issued:
+            return []
+        starts = (text[at : at + _SHORT] for at in range(len(text) - _SHORT + 1))
+        likely = {spelling for start in self._issued.keys() & starts for spelling in self._issued[start]}
+        return sorted(likely, key=len, reverse=True)
+
+    def _spans(self, text: str) -> list[Span]:
+        patterns = filter(None, [self._pattern, *map(re.escape, self._issued_in(text))])
+        return [found.span() for pattern in patterns for found in re.finditer(pattern, text)]
 
     def value(self, value: Any) -> Any:
         """The same for each text in a JSON value."""

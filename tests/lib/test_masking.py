@@ -16,3 +16,31 @@ def test_a_secret_is_masked_however_it_is_echoed(secret, echoed):
 
 def test_a_short_secret_does_not_eat_into_words():
     assert Masker(["dev"]).text("dev: a device") == f"{MASK}: a device"
+
+
+FRAMES = {
+    "nested": lambda text: f"data: {json.dumps({'id': 'c', 'choices': [{'delta': {'content': text}}]})}\r\n\r\n",
+    "plain": lambda text: f"event: token\ndata: {text}\n\nevent: progress\ndata: busy\n\n",
+    "quoted": lambda text: f"data: {json.dumps(text)}\n\n",
+    "lines": lambda text: json.dumps({"response": text, "done": False}, ensure_ascii=False) + "\n",
+    "numbered lines": lambda text: f"0:{json.dumps(text)}\n",
+    "overlapping": lambda text: "".join(
+        f"data: {json.dumps({'index': index, 'arguments': piece})}\n\n" for index, piece in enumerate([text, "other"])
+    ),
+}
+
+
+@given(secrets, st.sampled_from(list(FRAMES)), st.integers(1, 7), st.booleans(), st.booleans())
+def test_a_secret_that_a_stream_splits_is_masked_and_the_stream_keeps_its_shape(secret, frame, size, grows, is_issued):
+    masker, said = Masker(), f"Use <{secret}> now"
+    (masker.add_issued if is_issued else masker.add)(secret)
+    starts, end = range(0, len(said), size), len("Use <") + len(secret)
+
+    def masked(start, stop):
+        touches = start < end and stop > len("Use <")
+        return said[start : min(stop, 5)] + (MASK if touches else "") + said[max(start, end) : stop]
+
+    pieces = [(0 if grows else start, start + size) for start in starts]
+    stream = "".join(FRAMES[frame](said[start:stop]) for start, stop in pieces)
+    wanted = [masked(*piece) if piece[0] <= 5 else masked(*piece).replace(MASK, "") for piece in pieces]
+    assert masker.text(stream) == "".join(map(FRAMES[frame], wanted))
