@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 from itertools import islice
+from operator import getitem
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator
@@ -100,6 +101,20 @@ def find(path: str, document: Any) -> Found:
 
 def first(path: str | None, document: Any) -> Any:
     return next((match.value for match in find(path, document).matches), None) if path else None
+
+
+def walk(value: Any, location: Location = ()) -> Iterator[Match]:
+    yield Match(location, value)
+    for key, item in children(value):
+        yield from walk(item, (*location, key))
+
+
+def children(value: Any) -> list[tuple[Any, Any]]:
+    return list(value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ())
+
+
+def value_at(answer: Any, location: Location) -> Any:
+    return reduce(getitem, location, answer)
 
 
 def checked_path(path: str) -> str:

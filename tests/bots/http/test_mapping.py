@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 
 from studio.bots.connectors.http.guessing import guess_mapping
 from studio.bots.connectors.http.mapping import AnswerMapping
-from studio.bots.connectors.http.pointing import Pointer, walk
+from studio.bots.connectors.http.pointing import Pointer
 from studio.bots.connectors.http.reading import read_mapped
 from studio.bots.connectors.http.tree import TARGETS, rows_of
-from studio.lib.json_paths import find, spell
+from studio.lib.json_paths import find, spell, walk
 from tests.support.suites import bot_data, case, suite, turn
 
 SIGN_IN = "<!doctype html><html><head><title>Sign in</title></head></html>"
@@ -129,7 +129,7 @@ def test_a_pattern_that_would_never_finish_is_an_error():
     ],
 )
 def test_the_likely_reply_is_preselected(answer):
-    assert read_mapped(answer, guess_mapping(answer, "json", "Hello", ""), []).texts == ["Right"]
+    assert read_mapped(answer, guess_mapping(answer, "json", "Hello", ""), [], "Hello").texts == ["Right"]
 
 
 def test_only_an_id_of_the_bots_own_that_the_request_has_a_place_for_is_preselected():

@@ -48,6 +48,10 @@ class MappingFields(forms.Form):
     )
     mapping_replies = lines("Replies", "$.messages[*].text")
     mapping_text_optional = checkbox("An answer with buttons or tool calls may have no text")
+    mapping_user_messages = code(
+        "The user's messages", help_text="If the answer repeats the conversation. Earlier turns are then left out."
+    )
+    mapping_newest_first = checkbox("The conversation has its newest message first")
     mapping_slots = lines("Slots")
     mapping_tool_calls = lines("Tool calls")
     mapping_tool_name = code("A call's name", "$.name")

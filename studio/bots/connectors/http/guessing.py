@@ -7,9 +7,9 @@ from typing import Any
 
 from studio.bots.connectors.http.answers import piece_of
 from studio.bots.connectors.http.mapping import AnswerMapping
-from studio.bots.connectors.http.pointing import Pointer, kind_of, walk
+from studio.bots.connectors.http.pointing import Pointer, kind_of
 from studio.bots.connectors.http.reading import key_of
-from studio.lib.json_paths import Location, Match
+from studio.lib.json_paths import Location, Match, walk
 from studio.lib.streams import StreamEnd, last_event
 
 _MOST_VALUES = 3000
@@ -116,6 +116,7 @@ def _guess_replies(pointer: Pointer, nodes: list[Match]) -> None:
     mapping = pointer.mapping
     texts: defaultdict[str, list[str]] = defaultdict(list)
     names: dict[str, str] = {}
+    latest: dict[str, Location] = {}
     for location, value in nodes:
         name = plain(key_of(location))
         is_likely = _REPLY_NAME.search(name) and not name.endswith("id") and "reasoning" not in name
@@ -127,8 +128,9 @@ def _guess_replies(pointer: Pointer, nodes: list[Match]) -> None:
             and (is_likely or not _NO_REPLY.search(name))
         ):
             path = pointer.path_to(location, "replies")
-            if not re.search(r"\[\d+\]|=='(user'|human'|system'|tool|reasoning|thinking)", path, re.IGNORECASE):
+            if not re.search(r"=='(user'|human'|system'|tool|reasoning|thinking)", path, re.IGNORECASE):
                 texts[path].append(value)
+                latest[path] = latest.get(path, location) if value == pointer.message else location
                 names[path] = name if is_likely else ""
 
     def likelihood(path: str) -> tuple[int, int, int]:
@@ -138,7 +140,8 @@ def _guess_replies(pointer: Pointer, nodes: list[Match]) -> None:
 
     if texts:
         best = max(texts, key=likelihood)
-        mapping.replies = [best]
+        pointer.choose("replies", latest[best])
         said = list(filter(None, texts[best]))
-        if mapping.is_stream and len(set(said)) > 2 and all(later.startswith(text) for text, later in pairwise(said)):
+        grows = len(set(said)) > 2 and all(later.startswith(text) for text, later in pairwise(said))
+        if grows and mapping.is_stream and not mapping.user_messages:
             mapping.pieces = "last"

@@ -26,6 +26,9 @@ class AnswerMapping(Spec):
     format: Annotated[Literal["json", "text", "sse", "ndjson"], AS_TEXT] = "json"
     replies: Paths = []
     text_optional: Flag = False
+    # In an answer that repeats the conversation. Only what follows this turn's is read.
+    user_messages: JsonPath | None = None
+    newest_first: Flag = False
     slots: Paths = []
     # The paths named after a part's fields start at one of its items.
     tool_calls: Paths = []

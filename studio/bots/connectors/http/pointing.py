@@ -1,14 +1,13 @@
 """What a click on a value of an answer does to a mapping."""
 
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import reduce
-from operator import getitem
 from typing import Any
 
 from studio.bots.connectors.http.mapping import AnswerMapping
 from studio.bots.connectors.http.reading import items, matches
-from studio.lib.json_paths import Location, Match, find, literal, spell
+from studio.bots.connectors.http.repeats import SPEAKERS, is_exchange, turn_in, voices_in
+from studio.lib.json_paths import Location, Match, find, literal, spell, value_at, walk
 
 # The settings whose paths start at an item, and the part that the item belongs to.
 FIELDS = {
@@ -31,22 +30,7 @@ _LIKELY_KEYS = {
     "event_type": ("type", "event", "kind"),
     "event_name": ("name", "displayname", "intent"),
 }
-SPEAKERS = ("role", "sender", "author", "from", "speaker")
 KINDS = ("type", "event", "kind", "response_type")
-
-
-def walk(value: Any, location: Location = ()) -> Iterator[Match]:
-    yield Match(location, value)
-    for key, item in children(value):
-        yield from walk(item, (*location, key))
-
-
-def children(value: Any) -> list[tuple[Any, Any]]:
-    return list(value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ())
-
-
-def value_at(answer: Any, location: Location) -> Any:
-    return reduce(getitem, location, answer)
 
 
 def kind_of(item: Any, is_piece: bool = False) -> tuple[Location, str] | None:
@@ -70,21 +54,23 @@ class Pointer:
         """A path that will also fit other answers: to all items of the same kind, not to the third."""
         path, value = "$", self.answer
         for depth, key in enumerate(location):
-            path += self._step(value, key, depth == 0, target) if isinstance(key, int) else spell((key,), "")
+            path += self._step(value, key, location[:depth], target) if isinstance(key, int) else spell((key,), "")
             value = value[key]
         return path
 
-    def _step(self, siblings: list[Any], index: int, is_root: bool, target: str) -> str:
-        is_piece = is_root and self.mapping.is_stream
+    def _step(self, siblings: list[Any], index: int, place: Location, target: str) -> str:
+        is_piece = not place and self.mapping.is_stream
+        if not is_piece and (voices := voices_in(siblings, index, self.message)):
+            return voices.bot
+        if not is_piece and target == "replies":
+            if index == len(siblings) - 1 and is_exchange(siblings[index], self.message):
+                return "[-1]"
+            if place and isinstance(place[-1], int) and is_exchange(siblings, self.message):
+                return f"[{index}]"
         kind = kind_of(siblings[index], is_piece)
         if kind is None and is_piece and self.mapping.format == "sse":
             return "[?@.event=='message']"
         is_spoken = kind is not None and kind[0][-1] in SPEAKERS
-        if is_spoken and not is_piece:
-            others = (at for at, other in enumerate(siblings) if kind_of(other) != kind)
-            asked_at = [at for at in others if any(node.value == self.message for node in walk(siblings[at]))]
-            if asked_at:  # the answer repeats the conversation, and only its end is new
-                return f"[{index - len(siblings) if index > asked_at[-1] else index}]"
         if kind is None or (target == "events" and not is_piece):
             return "[*]"
         is_mixed = any(kind_of(other, is_piece) != kind for other in siblings)
@@ -102,7 +88,12 @@ class Pointer:
         if target == "end" and setting and not setting.startswith("$"):
             return [node.location for node in walk(self.answer) if node.value == setting and len(node.location) < 3]
         paths = setting if isinstance(setting, list) else [setting] if setting else []
-        return [match.location for match in matches(paths, self.answer, self.mapping)]
+        found = [match.location for match in matches(paths, self.answer, self.mapping)]
+        with suppress(ValueError):
+            if turn := turn_in(self.answer, self.mapping, self.message):
+                depth = len(turn[0])
+                return [at for at in found if at[:depth] != turn[0] or len(at) == depth or at[depth] in turn[1]]
+        return found
 
     def click(self, target: str, location: Location) -> None:
         """Chooses the value, or takes it back if it was chosen."""
@@ -124,8 +115,20 @@ class Pointer:
         else:
             is_first = not getattr(self.mapping, target)
             self._set(target, list(dict.fromkeys([*getattr(self.mapping, target), self.path_to(location, target)])))
+            if target == "replies":
+                self._leave_out_earlier_turns(location)
             if is_first:
                 self._guess_fields(target)
+
+    def _leave_out_earlier_turns(self, reply: Location) -> None:
+        mapping = self.mapping
+        for depth, key in list(enumerate(reply))[mapping.is_stream :]:
+            place = reply[:depth]
+            if isinstance(key, int) and (voices := voices_in(value_at(self.answer, place), key, self.message)):
+                mapping.user_messages = self.path_to(place, "replies") + voices.user
+                mapping.newest_first = key < voices.asked_at
+                mapping.pieces = "separate" if mapping.is_stream else mapping.pieces
+                return
 
     def _set(self, target: str, setting: Any) -> None:
         setattr(self.mapping, target, setting)

@@ -8,14 +8,14 @@ from typing import Any
 from studio.bots.connectors.http.answers import decode, likely_format
 from studio.bots.connectors.http.guessing import guess_mapping
 from studio.bots.connectors.http.mapping import AnswerMapping
-from studio.bots.connectors.http.pointing import Pointer, value_at
+from studio.bots.connectors.http.pointing import Pointer
 from studio.bots.connectors.http.reading import read_mapped
 from studio.bots.connectors.http.talking import explained
 from studio.bots.connectors.http.tree import TARGETS, rows_of
 from studio.bots.line import excerpt, without_thinking
 from studio.bots.spec import BotError
 from studio.lib.conversation import PARTS, Part
-from studio.lib.json_paths import first
+from studio.lib.json_paths import first, value_at
 
 
 @dataclass
@@ -55,7 +55,7 @@ class Trial:
             seen["rows"] = rows_of(Pointer(answer, mapping, self.message))
             if not (self.is_whole or mapping.end):
                 raise ValueError("it never came to an end. If it is a stream that stays open, click its end marker")
-            reply = read_mapped(answer, mapping, reports)
+            reply = read_mapped(answer, mapping, reports, self.message)
             reply.texts = list(map(without_thinking, reply.texts))
             session = first(mapping.session, answer)
             if session is None and (mapping.session or self.wants_session):

@@ -7,12 +7,14 @@ from typing import Any
 from studio.bots.connectors.http.answers import is_end
 from studio.bots.connectors.http.contract import add_message, read_arguments
 from studio.bots.connectors.http.mapping import AnswerMapping
+from studio.bots.connectors.http.repeats import only_this_turn
 from studio.lib.conversation import Button, Part, Reply, ToolCall
 from studio.lib.json_paths import Location, Match, find, first
 
 
-def read_mapped(answer: Any, mapping: AnswerMapping, reports: list[Part]) -> Reply:
+def read_mapped(answer: Any, mapping: AnswerMapping, reports: list[Part], message: str | None = None) -> Reply:
     _refuse_failure(answer, mapping)
+    answer = only_this_turn(answer, mapping, message)
 
     def reported(part: Part) -> list[Match] | None:
         paths = getattr(mapping, part)

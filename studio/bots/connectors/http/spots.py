@@ -6,9 +6,10 @@ from typing import Any
 
 from studio.bots.connectors.http.calls import holds_a_credential
 from studio.bots.connectors.http.guessing import SESSION_NAME, plain
-from studio.bots.connectors.http.pointing import SPEAKERS, walk
+from studio.bots.connectors.http.repeats import SPEAKERS
 from studio.lib.endpoints import names_a_credential
 from studio.lib.forms import write_cell
+from studio.lib.json_paths import walk
 from studio.lib.text import shorten
 
 ROLES = {

@@ -58,19 +58,21 @@ class Turn:
         # A connection test may meet a stream before anyone has said how it ends.
         until = until_of(bot.mapping) if bot.mapping or self._line.client.resends else likely_end()
         response = await self._send(call, message, bot.mapping or _JSON, until)
-        reply: Reply = explained(lambda: self._read(response), response.status, response.text, self._line.excerpt)
+        reply: Reply = explained(
+            lambda: self._read(response, message), response.status, response.text, self._line.excerpt
+        )
         if "history" in bot.placeholders:
             said = [("user", message), ("bot", reply.text or None)]
             state.setdefault("history", []).extend(pair for pair in said if pair[1] is not None)
         return reply
 
-    def _read(self, response: Response) -> Reply:
+    def _read(self, response: Response, message: str | None) -> Reply:
         bot, mapping = self._bot, self._bot.mapping
         if mapping and mapping.format == "text" and content_type(response) == "text/html" and "</" in response.text:
             raise NotInFormatError("plain text")
         answer = decode(response.text, mapping or _JSON)
         if mapping:
-            reply = read_mapped(answer, mapping, bot.reports)
+            reply = read_mapped(answer, mapping, bot.reports, message)
             self._remember("bot_session", mapping.session, answer)
         else:
             reply = read_reply(answer)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from studio.bots.connectors.http.pointing import Pointer, children, kind_of, walk
-from studio.lib.json_paths import Location, spell
+from studio.bots.connectors.http.pointing import Pointer, kind_of
+from studio.lib.json_paths import Location, children, spell, walk
 from studio.lib.text import count, quoted, shorten
 
 TARGETS = {
