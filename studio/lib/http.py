@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from studio.lib.addresses import RefusedAddressError, check_for_proxy, guarded_socket
-from studio.lib.streams import StreamEnd
+from studio.lib.streams import StreamEnd, has_data
 
 if TYPE_CHECKING:
     import aiohttp
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 MAX_BODY_BYTES = 2_000_000
 # Hanging up at a stream's end marker could cancel what the server does next, such as saving the turn.
 _SECONDS_TO_CLOSE = 0.25
+_SECONDS_TO_GO_ON = 1.5
 
 
 class HttpError(Exception):
@@ -144,16 +145,29 @@ class Http:
 
 async def _read(response: "aiohttp.ClientResponse", content: bytearray, most: int, until: StreamEnd | None) -> bool:
     """Whether it stopped at the end of a stream, and not of the body."""
-    scanned = 0
-    async for chunk in response.content.iter_any():
-        content += chunk
-        if len(content) > most:
-            raise HttpError(f"sent more than {most / 1e6:g} MB, which is the limit.", passing=False)
-        if until:
-            scanned, has_ended = until.scan(content, scanned)
-            if has_ended:
-                del content[scanned:]
-                return True
+    scanned = end = 0
+    try:
+        async with asyncio.timeout(None) as silence:
+            async for chunk in response.content.iter_any():
+                content += chunk
+                if len(content) > most:
+                    raise HttpError(f"sent more than {most / 1e6:g} MB, which is the limit.", passing=False)
+                while until:
+                    start, (scanned, has_ended) = scanned, until.scan(content, scanned)
+                    if not has_ended:
+                        if has_data(content[start:scanned]):
+                            silence.reschedule(None)
+                        break
+                    end = scanned
+                    if not until.is_guess:
+                        del content[end:]
+                        return True
+                    silence.reschedule(asyncio.get_running_loop().time() + _SECONDS_TO_GO_ON)
+    except TimeoutError:
+        if not silence.expired():
+            raise
+        del content[end:]
+        return True
     return False
 
 

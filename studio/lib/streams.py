@@ -40,6 +40,11 @@ def sse_events(text: str) -> list[SseEvent]:
     return events
 
 
+def has_data(events: bytes | bytearray) -> bool:
+    """Whether they are more than the signs of life that keep a connection open."""
+    return b"data:" in events and not re.search(rb"\b(ping|heartbeat|keep-?alive)\b", events[:40])
+
+
 def json_lines(text: str) -> list[Any]:
     """The value on each line that is not blank."""
     lines = _LINE_END.split(text.removeprefix("\ufeff"))
@@ -62,6 +67,8 @@ class StreamEnd:
     boundary: re.Pattern[bytes]
     split: Callable[[str], list[Any]]
     is_last: Callable[[Any], bool]
+    # What looks like the end may be only that of a first message, so it counts once the server falls silent.
+    is_guess: bool = False
 
     def scan(self, content: bytes | bytearray, start: int) -> tuple[int, bool]:
         """Where the whole pieces after `start` stop, and whether that is the end."""

@@ -29,7 +29,7 @@ def likely_format(text: str) -> str:
     """By the text alone, since servers mislabel their streams."""
     if _SSE_START.match(text) and "data:" in text:
         return "sse"
-    if isinstance(_json_or_text(text), dict | list):
+    if isinstance(value := _json_or_text(text), dict | list | str) and value != text:
         return "json"
     return "ndjson" if isinstance(_json_or_text(text.lstrip().partition("\n")[0]), dict) else "text"
 
@@ -99,5 +99,9 @@ def decode(text: str, mapping: AnswerMapping) -> Any:
     raise ValueError("the stream ended before its first piece")
 
 
-def content_type(response: Response) -> str:
-    return response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+def is_plain_text(response: Response) -> bool:
+    """Servers mislabel plain text, so it takes both the label and the look of something else."""
+    label = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+    if label == "text/html":
+        return "</" not in response.text
+    return not label.endswith(("json", "event-stream")) or likely_format(response.text) == "text"

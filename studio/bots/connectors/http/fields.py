@@ -47,7 +47,7 @@ class MappingFields(forms.Form):
         [("", "JSON"), ("text", "Plain text"), ("sse", "Server-sent events"), ("ndjson", "Newline-delimited JSON")],
     )
     mapping_replies = lines("Replies", "$.messages[*].text")
-    mapping_text_optional = checkbox("An answer with buttons or tool calls may have no text")
+    mapping_text_optional = checkbox("A path may find no text, if there is other text, a button or a tool call")
     mapping_user_messages = code(
         "The user's messages", help_text="If the answer repeats the conversation. Earlier turns are then left out."
     )

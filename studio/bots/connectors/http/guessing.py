@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from itertools import islice, pairwise
 from typing import Any
 
-from studio.bots.connectors.http.answers import piece_of
+from studio.bots.connectors.http.answers import is_end, piece_of
 from studio.bots.connectors.http.mapping import AnswerMapping
 from studio.bots.connectors.http.pointing import Pointer, kind_of
 from studio.bots.connectors.http.reading import key_of
@@ -45,7 +46,7 @@ def _end_in(piece: Any) -> Location | None:
 
 
 def likely_end() -> StreamEnd:
-    return last_event(lambda event: _end_in(piece_of(event)) is not None)
+    return replace(last_event(lambda event: _end_in(piece_of(event)) is not None), is_guess=True)
 
 
 def guess_mapping(
@@ -63,6 +64,8 @@ def guess_mapping(
     free = _guess_parts(pointer, list(islice(every, _MOST_VALUES)))
     if mapping.is_stream and (end := _end_in(answer[-1])) is not None:
         pointer.choose("end", (len(answer) - 1, *end))
+        if mapping.end and any(is_end(piece, mapping.end) for piece in answer[:-1]):
+            mapping.end = None  # it ends a message, not the stream
     for location, value in free:
         name = plain(key_of(location))
         name = plain("".join(map(str, location[-2:]))) if name == "id" else name

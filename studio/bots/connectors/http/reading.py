@@ -1,6 +1,7 @@
 """Reads an answer by a mapping. A path that finds nothing never stands for "none" unless the answer says so."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +11,8 @@ from studio.bots.connectors.http.mapping import AnswerMapping
 from studio.bots.connectors.http.repeats import only_this_turn
 from studio.lib.conversation import Button, Part, Reply, ToolCall
 from studio.lib.json_paths import Location, Match, find, first
+
+_FAILURE_KIND = re.compile(r"((run|stream|response|workflow|message)[._-]?)?(error|failed)", re.IGNORECASE)
 
 
 def read_mapped(answer: Any, mapping: AnswerMapping, reports: list[Part], message: str | None = None) -> Reply:
@@ -65,14 +68,19 @@ def _refuse_failure(answer: Any, mapping: AnswerMapping) -> None:
         data = piece["data"] if mapping.format == "sse" else piece
         fields = data if isinstance(data, dict) else {}
         name = piece["event"] if mapping.format == "sse" else fields.get("event")
-        if "error" in (name, fields.get("type"), fields.get("event")):
+        kinds = [str(kind) for kind in (name, fields.get("type"), fields.get("event")) if kind not in (None, "message")]
+        if any(map(_FAILURE_KIND.fullmatch, kinds)):
             failures.append(data or "error")
-        elif len(fields) == 1:
+        elif len(fields) == 1 or not kinds:  # in a piece of a named kind, it may be a tool's
             failures.append(fields.get("error"))
     for failure in filter(None, failures):
         raise ReportedError(failure if isinstance(failure, str) else json.dumps(failure, ensure_ascii=False))
-    if mapping.end and not any(is_end(piece, mapping.end) for piece in reversed(answer)):
-        raise ValueError(f"the stream was cut short: its end marker, {mapping.end}, never came")
+    if mapping.end:
+        end = next((at for at, piece in enumerate(answer) if is_end(piece, mapping.end)), None)
+        if end is None:
+            raise ValueError(f"the stream was cut short: its end marker, {mapping.end}, never came")
+        if any(match.value not in ("", mapping.end) for match in matches(mapping.replies, answer[end + 1 :], mapping)):
+            raise ValueError(f"the reply goes on after its end marker, {mapping.end}")
 
 
 class ReportedError(ValueError):
@@ -86,14 +94,27 @@ def _add_replies(reply: Reply, answer: Any, mapping: AnswerMapping) -> None:
     found = matches(paths, answer, mapping)
     if mapping.format == "sse":
         found = [match for match in found if match.value != mapping.end]
-    is_excused = mapping.text_optional and (reply.buttons or reply.tool_calls)
-    if not found and not is_excused and not any(find(path, answer).is_empty for path in paths):
-        raise ValueError(f"the mapping for replies, {' or '.join(paths)}, matches nothing in it ({outline(answer)})")
+    if not (mapping.text_optional and (found or reply.buttons or reply.tool_calls)):
+        # Each path counts: with one of two gone, half of the reply would go unchecked.
+        missing = [path for path in paths if find(path, answer).is_missing]
+        if missing or not (found or any(find(path, answer).is_empty for path in paths)):
+            named = " or ".join(missing or paths)
+            raise ValueError(f"the mapping for replies, {named}, matches nothing in it ({outline(answer)})")
     for _, message in items(found):
         add_message(reply, json.dumps(message) if type(message) in (int, float) else message)
     if mapping.is_stream and reply.texts and mapping.pieces != "separate":
         said = list(filter(None, reply.texts))
-        reply.texts = ["".join(said if mapping.pieces == "join" else said[-1:])]
+        reply.texts = ["".join(said)] if mapping.pieces == "join" else _full_grown(said)
+
+
+def _full_grown(said: list[str]) -> list[str]:
+    """The last text, after those that had grown to their end when the stream began anew with another message."""
+    ends = (
+        text
+        for before, text, after in zip(said, said[1:], said[2:], strict=False)
+        if text.startswith(before) and not after.startswith(text)
+    )
+    return [*(text for text in ends if text.strip() not in said[-1]), "".join(said[-1:])]
 
 
 def _slots(match: Match) -> Iterator[tuple[str, Any]]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from studio.bots.connectors.http.answers import NotInFormatError, content_type, decode, until_of
+from studio.bots.connectors.http.answers import NotInFormatError, decode, is_plain_text, until_of
 from studio.bots.connectors.http.calls import CONTENT_TYPES, Call, SetUp, fill_body
 from studio.bots.connectors.http.contract import read_reply
 from studio.bots.connectors.http.cookies import cookies_set, read_cookies, write_cookies
@@ -68,7 +68,7 @@ class Turn:
 
     def _read(self, response: Response, message: str | None) -> Reply:
         bot, mapping = self._bot, self._bot.mapping
-        if mapping and mapping.format == "text" and content_type(response) == "text/html" and "</" in response.text:
+        if mapping and mapping.format == "text" and not is_plain_text(response):
             raise NotInFormatError("plain text")
         answer = decode(response.text, mapping or _JSON)
         if mapping:
