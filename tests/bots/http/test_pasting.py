@@ -28,6 +28,7 @@ def test_any_words_survive_the_quoting_of_either_shell(words):
         rf"""curl '{URL}' --data-raw $'{{"q":"It\'s \u00fc\ud83d\ude42\u0021"}}' --compressed | jq .""",
         f"""$ curl -sSXPOST --url {URL} --json '{{"q":"It'\\''s ü🙂!"}}'""",
         f'''curl --location "{URL}" ^\r\n--data "{{\\"q\\":\\"It's ü🙂!\\"}}"''',
+        f'''curl "{URL}" -X POST --data-raw "{{""q"":""It's ü🙂!""}}"''',
         f'''curl.exe {URL} -d "{{\\"q\\":\\"It's ü🙂!\\"}}"''',
     ],
 )
@@ -51,8 +52,11 @@ def test_commands_are_read_as_browsers_postman_and_people_write_them(command):
         ("curl ftp://bot.example.com", "not a valid http"),
         ("curl -s", "no address"),
         ("curl " + "a" * 100_000, "the limit"),
+        (f"curl {URL} --header 'Authorization: ••••••'", "dots or a variable"),
+        (f"curl {URL} --header 'X-Api-Key: {{{{key}}}}'", "dots or a variable"),
+        ("curl -g '{{base}}/chat'", "Postman variable"),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_a_command_that_cannot_be_used_is_refused_with_the_cause(command, cause):
     with pytest.raises(ValueError, match=cause):
@@ -138,3 +142,19 @@ def test_the_browsers_own_conversation_is_not_shared_by_every_test():
 def test_pointing_overrules_a_guess_but_cannot_uncover_a_credential():
     paste = pasted({"q": "Hi", "pin": "4711", "token": KEY}, **{"role:body:pin": "secret", "role:body:token": "fixed"})
     assert paste.secrets == {"value:pin": "4711", "value:token": KEY}
+
+
+def test_the_brackets_that_chrome_escapes_in_an_address_are_plain_brackets():
+    assert Paste(rf"curl '{URL}/?input\[text\]=Hi'", {}).settings["url"] == URL + "/?input[text]={{message}}"
+
+
+def test_the_empty_body_that_postman_writes_does_not_take_the_message():
+    settings = Paste(f"curl --location '{URL}/?say=Hi%20there' --data ''", {}).settings
+    assert (settings["method"], settings["url"], settings["body"]) == ("POST", URL + "/?say={{message}}", "")
+
+
+@pytest.mark.parametrize("history", [[["Mine", "Old"]], [{"isUser": True, "text": "Mine"}]])
+def test_a_history_of_an_unusual_shape_is_not_sent_along_in_every_test(history):
+    paste = pasted({"message": "Hi", "chat_history": history})
+    assert json.loads(paste.settings["body"]) == {"message": "{{message}}", "chat_history": "{{history}}"}
+    assert "unusual shape" in paste.command.notes[0]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from studio.bots.connectors.http.shell import split_words
-from studio.lib.endpoints import basic_authorization, header_name, header_value
+from studio.lib.endpoints import basic_authorization, header_name, header_value, names_a_credential
 from studio.lib.text import shorten, storable, unix_lines
 
 MOST_CHARACTERS = 100_000
@@ -65,14 +65,24 @@ def read_curl(text: str) -> Command:
             _apply(command, option, value)
     if not command.url:
         raise ValueError("It has no address.")
+    _refuse_stand_ins(command)
     if data and in_query:
         command.url += ("&" if "?" in command.url else "?") + "&".join(data)
-    elif data:
+    elif any(data):
         command.body = "&".join(data)
-    command.method = command.method or ("GET" if command.body is None else "POST")
+    command.method = command.method or ("POST" if data and not in_query else "GET")
     if command.method not in ("POST", "GET", "PUT", "PATCH"):
         raise ValueError("Its method must be POST, GET, PUT or PATCH. Copy the request that carries the message.")
     return command
+
+
+def _refuse_stand_ins(command: Command) -> None:
+    """Postman writes these in place of values. Saved as a secret, one would never be seen again."""
+    if "{{" in command.url.split("/")[2]:
+        raise ValueError("Its host is a Postman variable. Put the value in its place.")
+    for name, value in command.headers.items():
+        if "•••" in value or (names_a_credential(name) and "{{" in value):
+            raise ValueError(f"Its {name} header has dots or a variable where the real value belongs. Put that there.")
 
 
 def _options(words: Iterator[str]) -> Iterator[tuple[str, str]]:
@@ -117,7 +127,9 @@ def _apply(command: Command, option: str, value: str) -> None:
         case "url" if command.url:
             raise ValueError("It has more than one address, or a value with spaces and no quotation marks.")
         case "url":
-            command.url = _with_scheme(value).partition("#")[0].replace(" ", "%20")
+            # To cURL, brackets and braces are patterns unless they are escaped, as Chrome does.
+            url = re.sub(r"\\([][{}])", r"\1", value)
+            command.url = _with_scheme(url).partition("#")[0].replace(" ", "%20")
         case "request":
             command.method = value.upper()
         case "header" if ":" in value.lstrip(":") and not value.startswith(":"):

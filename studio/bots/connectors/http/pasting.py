@@ -10,7 +10,15 @@ from studio.bots.connectors.http.calls import CONTENT_TYPES, as_json_text, hide,
 from studio.bots.connectors.http.cookies import read_cookies, write_cookies
 from studio.bots.connectors.http.curl import read_curl
 from studio.bots.connectors.http.placeholders import placeholder
-from studio.bots.connectors.http.spots import Spot, guess_roles, is_conversation, is_users, speaker_of, with_text
+from studio.bots.connectors.http.spots import (
+    Spot,
+    guess_roles,
+    is_conversation,
+    is_unknown_history,
+    is_users,
+    speaker_of,
+    with_text,
+)
 from studio.lib.endpoints import PROXY_SECRET, Secrets, basic_authorization, split_credentials, web_address
 from studio.lib.json_paths import Location, spell
 from studio.lib.text import parse_json
@@ -22,6 +30,7 @@ _BROWSERS_OWN = re.compile(
     r"|upgrade-insecure-requests|transfer-encoding|expect"
 )
 _ORDINARY = {"accept", "accept-language", "content-type", "origin", "referer", "user-agent"}
+_UNKNOWN_HISTORY = "Its earlier messages have an unusual shape. Say how each is written under “Sessions and greeting”."
 _DROPPED = object()
 
 
@@ -40,6 +49,8 @@ class Paste:
         for spot in self.spots:
             spot.role = roles[spot.key] if roles.get(spot.key) in spot.choices else spot.role
         self._build()
+        if any(spot.role == "history" and is_unknown_history(spot.name, spot.value) for spot in self.spots):
+            self.command.notes.append(_UNKNOWN_HISTORY)
 
     def _build(self) -> None:
         command = self.command
@@ -134,7 +145,8 @@ class Paste:
 
     def _json(self, value: Any, location: Location) -> Any:
         name = next((key for key in reversed(location) if isinstance(key, str)), "")
-        if is_conversation(name, value) or not (value and isinstance(value, dict | list)) or name == "slots":
+        is_one_value = is_conversation(name, value) or is_unknown_history(name, value) or name == "slots"
+        if is_one_value or not (value and isinstance(value, dict | list)):
             if name == "id" and len(location) > 1:
                 name = f"{location[-2]}_id"
             spot = self._spot("body", spell(location, "").removeprefix(".") or "text", name, value)

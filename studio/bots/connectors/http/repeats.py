@@ -23,9 +23,8 @@ def _holds(item: Any, message: str) -> bool:
 def _speakers(item: Any) -> Iterator[tuple[Location, str | bool]]:
     """The fields that may say who spoke."""
     for key, value in item.items() if isinstance(item, dict) else ():
-        if isinstance(value, bool) and _FLAG.fullmatch(key):
-            yield (key,), value
-        elif isinstance(value, str) and (key in SPEAKERS or key in ("type", "kind", "direction", "source")):
+        is_flag = isinstance(value, bool) and _FLAG.fullmatch(key)
+        if is_flag or (isinstance(value, str) and key in (*SPEAKERS, "type", "kind", "direction", "source")):
             yield (key,), value
         elif key in SPEAKERS:
             yield from (((key, inner), text) for inner, text in children(value) if isinstance(text, str))

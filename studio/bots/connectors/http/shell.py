@@ -8,7 +8,8 @@ _BASH = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _CMD = re.compile(r'(?P<gap>\s+)|"(?P<quoted>(?:[^"\\]|\\.|"")*+)"|(?P<stop>[|>]|&(?=[\s&]))|(?P<bare>[^"])', re.DOTALL)
-_IS_CMD = re.compile(r"""[^']*?\s\^("|[ \t]*\n)""")
+# Carets, or JSON with its quotation marks doubled, as older versions of Firefox write it on one line.
+_IS_CMD = re.compile(r"""[^']*?\s(\^("|[ \t]*\n)|"\[?\{""\w)""")
 _EXPANSION = re.compile(r"\$(?:\w*[A-Za-z_]\w*|[({])|`")
 _ANSI = re.compile(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|U[0-9a-fA-F]{1,8}|[0-7]{1,3}|.)", re.DOTALL)
 _LETTERS = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "\\": "\\", "'": "'", '"': '"'}

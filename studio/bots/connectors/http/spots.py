@@ -41,6 +41,11 @@ def is_users(item: Any) -> bool:
     return speaker_of(item) in ("user", "human", "customer")
 
 
+def is_unknown_history(name: str, value: Any) -> bool:
+    is_named = "history" in plain(name)
+    return is_named and isinstance(value, list) and bool(value) and not is_conversation(name, value)
+
+
 def is_conversation(name: str, value: Any) -> bool:
     if not isinstance(value, list):
         return False
@@ -81,6 +86,8 @@ class Spot:
     def choices(self) -> dict[str, str]:
         if self.place == "cookie":
             roles = ["secret", "dropped"]
+        elif is_unknown_history(self.name, self.value):
+            roles = ["fixed", "history", "dropped"]
         elif isinstance(self.value, list) and is_conversation(self.name, self.value):
             ends_with_user = not self.value or is_users(self.value[-1])
             roles = ["fixed", "history", *(["conversation", "message"] if ends_with_user else []), "dropped"]
@@ -118,7 +125,7 @@ def guess_roles(spots: list[Spot]) -> None:
 
 def _by_itself(spot: Spot) -> str:
     name = plain(spot.name)
-    if is_conversation(spot.name, spot.value):
+    if is_conversation(spot.name, spot.value) or is_unknown_history(spot.name, spot.value):
         return "history"
     if spot.place != "cookie" and _ONE_OFF_NAME.search(name):
         return "uuid"
