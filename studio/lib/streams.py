@@ -11,6 +11,9 @@ from studio.lib.text import parse_json
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _LINE_BYTES = re.compile(rb"\r\n|\r(?!\n)|\n")
 _BLANK_LINE_BYTES = re.compile(b"(?:%s){2}" % _LINE_BYTES.pattern)
+# The Vercel AI SDK's data stream puts a code before each value, as in 0:"Hello".
+_CODED_LINE = re.compile(r'([0-9a-k]):["{\[]')
+_CODES = {"0": "text", "3": "error", "9": "tool_call", "a": "tool_result", "d": "finish", "g": "reasoning"}
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,12 @@ def has_data(events: bytes | bytearray) -> bool:
     return b"data:" in events and not re.search(rb"\b(ping|heartbeat|keep-?alive)\b", events[:40])
 
 
+def line_value(line: str) -> Any:
+    if coded := _CODED_LINE.match(line):
+        return {"type": _CODES.get(coded[1], coded[1]), "value": parse_json(line[2:])}
+    return parse_json(line)
+
+
 def json_lines(text: str) -> list[Any]:
     """The value on each line that is not blank."""
     lines = _LINE_END.split(text.removeprefix("\ufeff"))
@@ -52,7 +61,7 @@ def json_lines(text: str) -> list[Any]:
     for number, line in enumerate(lines, 1):
         if line.strip():
             try:
-                values.append(parse_json(line))
+                values.append(line_value(line))
             except ValueError:
                 if number == len(lines) and values:
                     raise ValueError("the stream was cut short, in the middle of a line") from None

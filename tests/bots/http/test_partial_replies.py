@@ -87,3 +87,14 @@ def test_an_answer_that_is_one_json_text_is_read_without_its_escapes(serve, talk
     text = json.dumps('Grüße, "you"')
     bot = serve(lambda _: web.Response(text=text, content_type="application/json"))
     assert talk(bot, mapping=guessed(text).as_data()).said == [['Grüße, "you"']]
+
+
+def test_coded_lines_are_read_as_a_stream_and_not_as_one_text(serve, talk):
+    call = '9:{"toolCallId":"c","toolName":"find","args":{"id":7}}\n'
+    start = f'f:{{"messageId":"msg-of-some-length"}}\ng:"Let me think it over"\n{call}0:"No re"\n0:"fund"\n'
+    whole = start + 'd:{"finishReason":"stop"}\n'
+    answers, mapping = iter([whole, start + '3:"Overloaded"\n']), guessed(whole).as_data()
+    finished = talk(serve(lambda _: web.Response(text=next(answers))), "One", "Two", mapping=mapping)
+    assert finished.turns[0]["replies"] == ["No refund"]
+    assert finished.turns[0]["tool_calls"] == [{"name": "find", "arguments": {"id": 7}}]
+    assert "Overloaded" in finished.fault

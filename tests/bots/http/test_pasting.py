@@ -158,3 +158,13 @@ def test_a_history_of_an_unusual_shape_is_not_sent_along_in_every_test(history):
     paste = pasted({"message": "Hi", "chat_history": history})
     assert json.loads(paste.settings["body"]) == {"message": "{{message}}", "chat_history": "{{history}}"}
     assert "unusual shape" in paste.command.notes[0]
+
+
+def test_words_that_a_request_holds_twice_are_replaced_in_both_places():
+    said = {"role": "user", "content": "Pasted", "parts": [{"type": "text", "text": "Pasted"}]}
+    settings = pasted({"id": "chat-1", "messages": [said]}).settings
+    assert "Pasted" not in str(settings) + str(pasted({"text": "Pasted", "displayText": "Pasted"}).settings)
+    assert (json.loads(settings["body"])["id"], json.loads(settings["history_bot"])["role"]) == (
+        "{{session}}",
+        "assistant",
+    )

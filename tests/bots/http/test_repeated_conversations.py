@@ -7,6 +7,7 @@ import pytest
 from studio.bots.connectors.http.guessing import guess_mapping
 from studio.bots.connectors.http.mapping import AnswerMapping
 from studio.bots.connectors.http.pointing import Pointer
+from studio.bots.connectors.http.reading import read_mapped
 from studio.lib.json_paths import walk
 from tests.bots.http.shapes import sse, stream
 from tests.support.suites import bot_data, case, suite, turn
@@ -96,3 +97,15 @@ def test_a_reply_or_a_call_that_only_echoes_the_message_is_no_conversation():
     call = {"type": "tool_call", "name": "find", "arguments": {"q": "Hello", "who": "user"}}
     for answer in (["Hello", "Welcome"], [call, {"type": "text", "text": "Welcome"}]):
         assert clicked(answer, "Welcome").user_messages is None
+
+
+@pytest.mark.parametrize(("key", "user", "bot"), [("type", "human", "ai"), ("role", "user", "assistant")])
+def test_a_tools_result_in_a_conversation_is_neither_a_reply_nor_a_call(key, user, bot):
+    answer = [
+        {key: user, "content": "Hello"},
+        {key: bot, "content": "Wait", "tool_calls": [{"name": "find"}]},
+        {key: "tool", "name": "find", "content": "A long row of the table of orders"},
+        {key: bot, "content": "Found it"},
+    ]
+    reply = read_mapped(answer, guess_mapping(answer, "json", "Hello", ""), [], "Hello")
+    assert (reply.texts, len(reply.tool_calls)) == (["Wait", "Found it"], 1)

@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from studio.bots.connectors.http.mapping import AnswerMapping
 from studio.lib.http import Response
 from studio.lib.json_paths import find
-from studio.lib.streams import SseEvent, StreamEnd, json_lines, last_event, last_line, sse_events
+from studio.lib.streams import SseEvent, StreamEnd, json_lines, last_event, last_line, line_value, sse_events
 from studio.lib.text import parse_json
 
 _WEB_PAGE = re.compile(
@@ -31,7 +32,10 @@ def likely_format(text: str) -> str:
         return "sse"
     if isinstance(value := _json_or_text(text), dict | list | str) and value != text:
         return "json"
-    return "ndjson" if isinstance(_json_or_text(text.lstrip().partition("\n")[0]), dict) else "text"
+    with suppress(ValueError):
+        if isinstance(line_value(text.lstrip().partition("\n")[0]), dict):
+            return "ndjson"
+    return "text"
 
 
 def _json_or_text(text: str) -> Any:

@@ -105,7 +105,8 @@ def _part_at(location: Location, value: Any, pointer: Pointer) -> str | None:
         return None
     if isinstance(location[-1], int):
         kind = kind_of(value, pointer.mapping.is_stream and len(location) == 1)
-        return "tool_calls" if kind and kind[0][-1] != "role" and _TOOL_KIND.fullmatch(plain(kind[1])) else None
+        is_result = kind and (kind[0][-1] == "role" or (kind[1] == "tool" and "content" in value))
+        return "tool_calls" if kind and not is_result and _TOOL_KIND.fullmatch(plain(kind[1])) else None
     name = plain(location[-1])
     part = next((part for part, names in _PART_NAMES.items() if names.fullmatch(name)), None)
     if part == "slots":

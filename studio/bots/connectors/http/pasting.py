@@ -20,7 +20,7 @@ from studio.bots.connectors.http.spots import (
     with_text,
 )
 from studio.lib.endpoints import PROXY_SECRET, Secrets, basic_authorization, split_credentials, web_address
-from studio.lib.json_paths import Location, spell
+from studio.lib.json_paths import Location, spell, walk
 from studio.lib.text import parse_json
 
 MOST_VALUES = 300
@@ -166,7 +166,8 @@ class Paste:
             (item for item in messages if speaker_of(item) and not is_users(item) and item not in standing), None
         )
         if bots is None:
-            names = {"user": "model" if "parts" in users else "assistant", "human": "ai", "customer": "bot"}
+            is_gemini = "parts" in users and not any(at[-1:] == ("type",) for at, _ in walk(users))
+            names = {"user": "model" if is_gemini else "assistant", "human": "ai", "customer": "bot"}
             speaker = speaker_of(users)
             key = next(key for key, value in users.items() if isinstance(value, str) and value.lower() == speaker)
             bots = users | {key: names[speaker]}

@@ -60,7 +60,8 @@ class Pointer:
 
     def _step(self, siblings: list[Any], index: int, place: Location, target: str) -> str:
         is_piece = not place and self.mapping.is_stream
-        if not is_piece and (voices := voices_in(siblings, index, self.message)):
+        voices = None if is_piece else voices_in(siblings, index, self.message)
+        if voices and (target == "replies" or any(key in siblings[index] for key in SPEAKERS)):
             return voices.bot
         if not is_piece and target == "replies":
             if index == len(siblings) - 1 and is_exchange(siblings[index], self.message):

@@ -10,7 +10,8 @@ from studio.lib.json_paths import Location, children, find, literal, spell, valu
 
 SPEAKERS = ("role", "sender", "author", "from", "speaker")
 _USER_WORDS = ("user", "human", "customer", "client", "visitor", "inbound", "incoming")
-_BOT_WORDS = ("assistant", "ai", "bot", "model", "outbound", "outgoing")
+# Any other speaker is a name, and the next reply may come under another.
+_OTHER_WORDS = ("assistant", "ai", "bot", "model", "outbound", "outgoing", "system", "tool", "tool_call", "reasoning")
 _FLAG = re.compile(r"(is|from)_?(from_?)?(user|human|me|bot|ai|assistant|agent)", re.IGNORECASE)
 _QUESTION_KEYS = ("user", "human", "question", "query", "input", "prompt", "q", "user_message")
 
@@ -47,7 +48,7 @@ def voices_in(siblings: list[Any], index: int, message: str) -> Voices | None:
             if (other := own.get(field, speaker)) == speaker or not _holds(siblings[at], message):
                 continue
             test = f"[?{spell(field, '@')}"
-            bot = f"{test}=={literal(other)}]" if isinstance(other, bool) or other.lower() in _BOT_WORDS else "[*]"
+            bot = f"{test}=={literal(other)}]" if isinstance(other, bool) or other.lower() in _OTHER_WORDS else "[*]"
             if isinstance(speaker, bool) or speaker.lower() in _USER_WORDS:
                 return Voices(f"{test}=={literal(speaker)}]", bot, at)
             # The user may go by an id, which is new in each session.

@@ -111,11 +111,15 @@ def guess_roles(spots: list[Spot]) -> None:
     if whole and not (message and _message_likeness(message)[0]):
         whole.role = "message" if has_session and len(whole.value) == 1 else "conversation"
     elif message:
-        message.role = "message"
+        twins = (spot for spot in texts if spot.value == message.value and _message_likeness(spot)[0])
+        for spot in (message, *(twins if message.value else ())):
+            spot.role = "message"
     # Many bots keep one conversation for each user, and a fixed one would be shared by every test.
     for spot in texts:
         if not (has_session or lists) and spot.role == "fixed" and _PERSON_NAME.fullmatch(plain(spot.name)):
             spot.role, has_session = "session", True
+        elif whole and not has_session and spot.role == "fixed" and spot.label == "id" and isinstance(spot.value, str):
+            spot.role = "session"
     for spot in spots:
         name = plain(spot.name)
         might_be_the_session = not (has_session or lists) and re.search("sess|sid$", name)
@@ -147,17 +151,19 @@ def _message_likeness(spot: Spot) -> tuple[bool, bool, bool, int]:
 def with_text(item: Any, text: str) -> Any:
     """A message of a conversation, with other words."""
     said = [
-        (bool(_MESSAGE_NAME.search(plain(str(at[-1])))), len(value), at)
+        (bool(_MESSAGE_NAME.search(plain(str(at[-1])))), len(value), value, at)
         for at, value in walk(item)
         if isinstance(value, str) and at[-1] not in (*SPEAKERS, "type", "id")
     ]
-    words = max(said, key=lambda found: found[:2])[2] if said else None
+    # Some clients write the words twice, and the server may read either.
+    best = max(said, key=lambda found: found[:2], default=())
+    places = [found[3] for found in said if found[:3] == best[:3]]
 
     def rebuilt(value: Any, at: tuple[Any, ...]) -> Any:
         if isinstance(value, dict):
             return {key: rebuilt(inner, (*at, key)) for key, inner in value.items() if key != "id"}
         if isinstance(value, list):
             return [rebuilt(inner, (*at, index)) for index, inner in enumerate(value)]
-        return text if at == words else value
+        return text if at in places else value
 
     return rebuilt(item, ())
