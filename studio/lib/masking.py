@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import quote, quote_plus
 
-from studio.lib.split_secrets import Span, mask_across_pieces
+from studio.lib.split_secrets import Span, mask_across_items, mask_across_pieces
 from studio.lib.text import quoted, storable
 
 MASK = "[secret]"
@@ -87,6 +87,8 @@ class Masker:
         if isinstance(value, dict):
             return {self._key(key): self.value(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
+            if len(value) > 1 and (self._issued or self._pattern):
+                value = mask_across_items(value, self._spans, MASK)
             return [self.value(item) for item in value]
         if isinstance(value, float) and not math.isfinite(value):
             return str(value)

@@ -4,9 +4,10 @@ import json
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
+from typing import Any
 
 Span = tuple[int, int]
 Finder = Callable[[str], list[Span]]
@@ -40,7 +41,8 @@ def mask_across_pieces(stream: str, find: Finder, mask: str) -> str:
     """Goes by the text and parses nothing whole, since a stream that is broken or cut short is stored too."""
     if not _STREAM_START.match(stream):
         return stream
-    pieces, threads = [], defaultdict(list)
+    pieces = []
+    threads: defaultdict[tuple[str, object], list[_Piece]] = defaultdict(list)
     for piece, key, owner in _pieces(stream):
         pieces.append(piece)
         threads[key, None].append(piece)
@@ -55,6 +57,13 @@ def mask_across_pieces(stream: str, find: Finder, mask: str) -> str:
         parts += [stream[position:start], piece.written(mask, stream[start:end].isascii())]
         position = end
     return "".join([*parts, stream[position:]])
+
+
+def mask_across_items(items: Sequence[Any], find: Finder, mask: str) -> Sequence[Any]:
+    """The same for pieces that were kept apart, as events or as separate replies."""
+    stream = "".join(json.dumps({"": item}, default=str) + "\n" for item in items)
+    masked = mask_across_pieces(stream, find, mask)
+    return items if masked == stream else [json.loads(line)[""] for line in masked.splitlines()]
 
 
 def _pieces(stream: str) -> Iterator[tuple[_Piece, str, object]]:

@@ -44,3 +44,14 @@ def test_a_secret_that_a_stream_splits_is_masked_and_the_stream_keeps_its_shape(
     stream = "".join(FRAMES[frame](said[start:stop]) for start, stop in pieces)
     wanted = [masked(*piece) if piece[0] <= 5 else masked(*piece).replace(MASK, "") for piece in pieces]
     assert masker.text(stream) == "".join(map(FRAMES[frame], wanted))
+
+
+def test_a_secret_that_is_split_over_events_or_replies_is_masked():
+    record = {
+        "events": [{"n": 1, "text": "Use k3y-of-"}, {"n": 2, "text": "the-desk."}],
+        "texts": ["k3y-of-", "the-desk"],
+    }
+    assert Masker(["k3y-of-the-desk"]).value(record) == {
+        "events": [{"n": 1, "text": f"Use {MASK}"}, {"n": 2, "text": "."}],
+        "texts": [MASK, ""],
+    }
