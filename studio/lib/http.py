@@ -53,8 +53,10 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
     try:
         seconds = float(value)
     except ValueError:
-        date = email.utils.parsedate_tz(value)
-        return max(0.0, email.utils.mktime_tz(date) - time.time()) if date else None
+        with contextlib.suppress(ValueError, OverflowError):
+            if date := email.utils.parsedate_tz(value):
+                return max(0.0, email.utils.mktime_tz(date) - time.time())
+        return None
     return max(0.0, seconds) if math.isfinite(seconds) else None
 
 

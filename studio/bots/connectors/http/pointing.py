@@ -1,12 +1,12 @@
 """What a click on a value of an answer does to a mapping."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from studio.bots.connectors.http.mapping import AnswerMapping
 from studio.bots.connectors.http.reading import items, matches
-from studio.bots.connectors.http.repeats import SPEAKERS, is_exchange, turn_in, voices_in
+from studio.bots.connectors.http.repeats import SPEAKERS, Voices, holders_in, is_exchange, turn_in, voices_in
 from studio.lib.json_paths import Location, Match, find, literal, spell, value_at, walk
 
 # The settings whose paths start at an item, and the part that the item belongs to.
@@ -49,6 +49,7 @@ class Pointer:
     mapping: AnswerMapping
     # The trial message, by which an answer that repeats the conversation is known.
     message: str = ""
+    _holders: dict[Location, list[int]] = field(default_factory=dict, init=False)
 
     def path_to(self, location: Location, target: str) -> str:
         """A path that will also fit other answers: to all items of the same kind, not to the third."""
@@ -60,7 +61,7 @@ class Pointer:
 
     def _step(self, siblings: list[Any], index: int, place: Location, target: str) -> str:
         is_piece = not place and self.mapping.is_stream
-        voices = None if is_piece else voices_in(siblings, index, self.message)
+        voices = None if is_piece else self._voices(place, index)
         if voices and (target == "replies" or any(key in siblings[index] for key in SPEAKERS)):
             return voices.bot
         if not is_piece and target == "replies":
@@ -76,6 +77,12 @@ class Pointer:
             return "[*]"
         is_mixed = any(kind_of(other, is_piece) != kind for other in siblings)
         return f"[?{spell(kind[0], '@')}=={literal(kind[1])}]" if is_piece or is_mixed or is_spoken else "[*]"
+
+    def _voices(self, place: Location, index: int) -> Voices | None:
+        siblings = value_at(self.answer, place)
+        if place not in self._holders:
+            self._holders[place] = holders_in(siblings, self.message)
+        return voices_in(siblings, index, self._holders[place])
 
     def chosen(self, target: str) -> list[Location]:
         """The values that a setting selects now."""
@@ -125,7 +132,7 @@ class Pointer:
         mapping = self.mapping
         for depth, key in list(enumerate(reply))[mapping.is_stream :]:
             place = reply[:depth]
-            if isinstance(key, int) and (voices := voices_in(value_at(self.answer, place), key, self.message)):
+            if isinstance(key, int) and (voices := self._voices(place, key)):
                 mapping.user_messages = self.path_to(place, "replies") + voices.user
                 mapping.newest_first = key < voices.asked_at
                 mapping.pieces = "separate" if mapping.is_stream else mapping.pieces
@@ -150,7 +157,7 @@ class Pointer:
     def _guess_fields(self, part: str) -> None:
         found = self._items(part)[:20]
         nodes = [node for item in found for node in walk(item.value) if 0 < len(node.location) < 3]
-        for target in (field for field, owner in FIELDS.items() if owner == part):
+        for target in (name for name, owner in FIELDS.items() if owner == part):
             if target == "tool_id" and not self.mapping.is_stream:
                 continue
             keys, must_be_text = _LIKELY_KEYS[target], target.endswith(("name", "title", "type"))

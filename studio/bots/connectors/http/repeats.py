@@ -40,12 +40,16 @@ class Voices:
     asked_at: int
 
 
-def voices_in(siblings: list[Any], index: int, message: str) -> Voices | None:
-    """If the list holds the message, from another speaker than that of the item at `index`."""
+def holders_in(siblings: list[Any], message: str) -> list[int]:
+    return [at for at, item in enumerate(siblings) if message and _holds(item, message)]
+
+
+def voices_in(siblings: list[Any], index: int, holders: list[int]) -> Voices | None:
+    """If one of the `holders` of the message has another speaker than the item at `index`."""
     own, unnamed = dict(_speakers(siblings[index])), None
-    for at in reversed(range(len(siblings)) if own and message else ()):
+    for at in reversed(holders):
         for field, speaker in _speakers(siblings[at]):
-            if (other := own.get(field, speaker)) == speaker or not _holds(siblings[at], message):
+            if (other := own.get(field, speaker)) == speaker:
                 continue
             test = f"[?{spell(field, '@')}"
             bot = f"{test}=={literal(other)}]" if isinstance(other, bool) or other.lower() in _OTHER_WORDS else "[*]"
