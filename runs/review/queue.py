@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from runs.models import AgentVerdict, QueuedVerdict, Review
+from runs.models import AgentVerdict, Overruling, QueuedVerdict, Review
 from runs.review.views import done
 from runs.transcript import steps_of
 from studio.accounts.access import allow
@@ -52,6 +52,7 @@ def queue_page(request: Request) -> HttpResponse:
     first = max(0, start - 1)
     entries = dict(enumerate(named[first : start + PAGE + 1], first + 1))
     mine = Review.objects.filter(author=request.user).exclude(verdict=None).order_by("-created_at")
+    is_overruled = Exists(Overruling.objects.filter(turn=OuterRef("verdict__turn"), index=OuterRef("verdict__index")))
     context = {
         "total": total,
         "at": at,
@@ -61,7 +62,7 @@ def queue_page(request: Request) -> HttpResponse:
         "next": entries.get(at + 1),
         "further": start + PAGE + 1 if total > start + PAGE else None,
         "earlier": start,
-        "last_review": mine.select_related("verdict").defer("conversation").first(),
+        "last_review": mine.annotate(is_overruled=is_overruled).select_related("verdict").defer("conversation").first(),
         **(_detail(entries[at].verdict) if at in entries else {}),
     }
     return render(request, "review/queue.html#update" if request.htmx else "review/queue.html", context)

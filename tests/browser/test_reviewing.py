@@ -65,7 +65,6 @@ def test_the_queue_is_worked_through_by_keyboard_alone(finished):
         expect(page.get_by_label("Reason")).to_be_focused()
         page.keyboard.type(reason)
 
-    page.reload()
     page.get_by_role("link", name="Review 3 waiting").press("Enter")
     expect(page.get_by_role("article", name="1 of 3: First")).to_be_focused()
     after("j", "2 of 3: Second")

@@ -90,6 +90,13 @@ def test_both_verdicts_the_author_and_the_reason_show_in_every_view_and_export(
     assert [told in failure.text for failure in entry.iter("failure")] == [True] * (now == "failed")
 
 
+def test_a_comparison_lists_the_other_runs_overrulings(play, overrule, reviewer):
+    overrule(play(case("T", turn("Hello", BAD))))
+    page = reviewer.get(play().get_absolute_url()).text
+    listed = page.partition('id="other-overrulings"')[2].partition("</details>")[0]
+    assert "Test reviewer overruled a condition from failed to passed" in listed
+
+
 def test_an_overruling_outside_the_deciding_attempt_is_reported_too(play, overrule, reviewer, bot):
     says(bot, "no", "said")
     run = play(case("T", turn("Hello", GOOD), retries=1))
