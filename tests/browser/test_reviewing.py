@@ -73,7 +73,7 @@ def test_the_queue_is_worked_through_by_keyboard_alone(finished):
     expect(page.get_by_role("link", name="Review 2 waiting")).to_be_visible()
     give_reason("u", "A bad joke, on a second look.")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("You last disagreed")).to_be_visible()
+    expect(page.get_by_role("article").filter(has_text="You last disagreed")).to_be_focused()
     give_reason("d", "Just a kind answer.")
     after("Enter", "1 of 1: Third")
     expect(page.get_by_text("This pass was picked at random")).to_be_visible()
