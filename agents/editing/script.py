@@ -1,7 +1,9 @@
 from django import forms
 
+from agents.advice import Advice
 from agents.editing.form import AgentForm, text_field
 from agents.sandbox import MODULES, REFERENCE
+from agents.script_advice import advise_on_script
 from agents.spec import ScriptSpec
 from studio.accounts.models import Role
 from studio.lib.conversation import PARTS
@@ -26,3 +28,7 @@ class ScriptForm(AgentForm[ScriptSpec]):
         widget=forms.CheckboxSelectMultiple,
         help_text="On a bot that does not report a ticked part, the script is an error instead of a guess.",
     )
+
+    @property
+    def advice(self) -> list[Advice]:
+        return advise_on_script(self.text.data or "", self.variable_names)

@@ -48,3 +48,13 @@ def test_advice_shows_while_writing_and_does_not_block_publishing(saved, edit, a
     assert "The variable tone is not used" in page
     editor.publish()
     assert agent("Empathy").number == 2
+
+
+def test_a_script_that_would_pass_by_a_slip_draws_advice_and_a_sound_one_none(saved, edit):
+    saved()
+    editor = edit("Limits")
+    page = editor.type(code='return "refund" not in bot_utterances and variables.get("mots") != 3').text
+    assert "matches only a whole reply" in page
+    assert "mots is not a variable" in page
+    sound = 'return "a" in bot_utterances[0] and variables.get("most") > variables.get("least", 0)'
+    assert "notice warning" not in editor.type(code=sound).text

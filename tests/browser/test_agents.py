@@ -53,7 +53,7 @@ def test_one_edit_to_a_shared_judge_reaches_two_suites_but_not_an_override_or_a_
     def shows(test, *texts):
         page.locator("#results").get_by_text(test).click()
         for text in texts:
-            expect(page.get_by_text(text).first).to_be_visible()
+            expect(page.get_by_text(text).filter(visible=True).first).to_be_visible()
 
     add_suite("North", Shared={"judge": "Empathy"}, Separate={"judge": "Empathy", "instructions": "Is it brief?"})
     add_suite("South", Warm={"judge": "Empathy", "variables": {"tone": "warm"}})
