@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, Self
 
 from django import forms
 
-from studio.lib.forms import RowsField, read_cell, read_json
-from studio.lib.text import unix_lines
+from studio.lib.forms import RowsField, read_json
+from studio.lib.text import read_cell, unix_lines
 
 
 class VariableType(NamedTuple):

@@ -10,9 +10,8 @@ from conditions.spec import ConditionSpec, Phrase, Scene
 from conditions.values import spelt, type_name
 from conditions.verdicts import Verdict
 from studio.lib.conversation import Outcome
-from studio.lib.forms import read_cell
 from studio.lib.spec import FieldError
-from studio.lib.text import shorten
+from studio.lib.text import read_cell, shorten
 
 # As text, "no" would count as yes, and a list's one item would be read letter by letter.
 _NEVER_TEXT = {bool: "true or false", list: "a list, such as [a, b]"}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import takewhile
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef
 
 from runs.comparison.baselines import series
 from runs.comparison.edits import edits
@@ -13,6 +13,7 @@ from runs.comparison.pairing import NEW, TITLES, Pair
 from runs.comparison.setups import Setups
 from runs.models import Result, Run, TurnResult
 from studio.lib.conversation import Outcome
+from studio.suites.finding import holding
 
 GLIMPSE, PAGE = 40, 200
 LONGEST_STREAK = 30
@@ -55,8 +56,8 @@ class Group:
 
 
 def searched(pairs: list[Pair], runs: list[Run], search: str) -> list[Pair]:
-    said = TurnResult.objects.filter(result=OuterRef("pk"), text__icontains=search)
-    matches = Q(name__icontains=search) | Q(message__icontains=search) | Exists(said)
+    said = TurnResult.objects.filter(holding("text", search), result=OuterRef("pk"))
+    matches = holding("name", search) | holding("message", search) | Exists(said)
     found = set(Result.objects.filter(matches, run__in=runs).order_by().values_list("pk", flat=True))
     return [pair for pair in pairs if pair.row.pk in found]
 

@@ -3,13 +3,14 @@
 from typing import Any
 
 from django import forms
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from agents.models import Agent
 from runs.models import TurnResult
 from studio.bots.connectors.http.contract import read_reply
 from studio.lib.conversation import PARTS
 from studio.lib.forms import TypedText, read_json
+from studio.suites.finding import holding
 
 MOST_OFFERED = 30
 # Only the newest turns are searched, so that the list is as quick after a year of runs.
@@ -33,7 +34,7 @@ def offered_turns(agent: Agent, search: str) -> list[TurnResult]:
     """The newest distinct exchanges. Those of tests that use the agent come first."""
     newest = TurnResult.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
     turns = _answered().filter(pk__gt=newest - MOST_SEARCHED).order_by("-pk")
-    turns = turns.filter(Q(text__icontains=search) | Q(result__name__icontains=search))
+    turns = turns.filter(holding("text", search) | holding("result__name", search))
     distinct: dict[tuple[str, str], TurnResult] = {}
     for found in (turns.filter(result__case__in=agent.conditions.values("turn__case")), turns):
         for turn in found[: MOST_OFFERED * 5]:

@@ -20,6 +20,8 @@ from studio.lib.text import parse_json, shorten
 RESEND_DELAYS = (0.25, 0.5, 1.0, 2.0, 4.0)
 MOST_SECONDS_WAITING = 60
 MOST_RESENDS = 20
+# For streams: llama.cpp drops the connection after one, unannounced, and a request sent into it would be lost.
+ONE_USE = {"Connection": "close"}
 _KEPT_CHARACTERS = 100_000
 _HINTS = {
     401: " Check its secret headers.",

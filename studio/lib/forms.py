@@ -12,7 +12,7 @@ from django.template.loaders import filesystem
 from pydantic import ValidationError
 
 from studio.lib.spec import Place, Spec, problems
-from studio.lib.text import parse_json, unix_lines
+from studio.lib.text import parse_json, read_cell, unix_lines, write_cell
 
 S = TypeVar("S", bound=Spec)
 Rows = list[tuple[str, str]]
@@ -129,18 +129,6 @@ def read_json(text: str) -> Any:
         ) from None
     except ValueError as error:
         raise forms.ValidationError(f"This JSON cannot be used: {error}.") from None
-
-
-def read_cell(text: str) -> Any:
-    """A JSON literal is that value, and anything else is text, as in a suite file."""
-    try:
-        return text if text.strip() in ("NaN", "Infinity", "-Infinity") else parse_json(text)
-    except ValueError:
-        return text
-
-
-def write_cell(value: Any) -> str:
-    return value if isinstance(value, str) and read_cell(value) == value else json.dumps(value, ensure_ascii=False)
 
 
 def read_cells(rows: Mapping[str, str]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from django.utils.html import format_html
 from django.utils.timesince import timesince
 
 from studio.lib import display, text
-from studio.lib.forms import write_cell
+from studio.lib.text import write_cell
 
 register = template.Library()
 

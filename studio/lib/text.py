@@ -70,3 +70,15 @@ def parse_json(text: str, **hooks: Any) -> Any:
         if any(isinstance(item, dict | list) for item in level):
             raise too_deep
     return value
+
+
+def read_cell(text: str) -> Any:
+    """A JSON literal is that value, and anything else is text, as in a suite file."""
+    try:
+        return text if text.strip() in ("NaN", "Infinity", "-Infinity") else parse_json(text)
+    except ValueError:
+        return text
+
+
+def write_cell(value: Any) -> str:
+    return value if isinstance(value, str) and read_cell(value) == value else json.dumps(value, ensure_ascii=False)

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit, urlunsplit
 
 from pydantic import field_validator
 
-from studio.bots.line import Line
+from studio.bots.line import ONE_USE, Line
 from studio.bots.spec import BotError, BotSpec
 from studio.lib.endpoints import (
     HeaderName,
@@ -70,8 +70,7 @@ class ProtocolBot(BotSpec):
         """POSTs `data`, or GETs if there is none. Only timed requests count as the bot's reply time."""
         usual = {"Accept": accept, **({} if data is None else {"Content-Type": JSON}), **self.protocol_headers}
         if accept == EVENT_STREAM:
-            # llama.cpp drops the connection after a stream, unannounced, and a request sent into it would be lost.
-            usual["Connection"] = "close"
+            usual |= ONE_USE
         method, body = ("GET", None) if data is None else ("POST", json.dumps(data, ensure_ascii=False))
         seconds = line.seconds
 

@@ -12,9 +12,11 @@ from studio.bots.connectors.http.placeholders import (
     PLACEHOLDER,
     SECRET,
     Values,
+    as_pair_value,
     fill_json,
     fill_pairs,
     fill_text,
+    json_in_pair,
     names_in,
     placeholder,
 )
@@ -110,6 +112,9 @@ def without_credentials(template: str, body_format: str, secrets: Secrets) -> st
 
     def in_pair(pair: str) -> str:
         name, _, value = map(unquote_plus, pair.partition("="))
+        inner = json_in_pair(pair.partition("=")[2])
+        if inner is not None and (public := in_json(inner)) != inner:
+            return f"{pair.partition('=')[0]}={as_pair_value(public)}"
         return f"{pair.partition('=')[0]}={hide(name, value, secrets)}" if holds_a_credential(name, value) else pair
 
     if body_format == "json":

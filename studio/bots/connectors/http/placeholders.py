@@ -4,7 +4,9 @@ import json
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote_plus
+
+from studio.lib.text import read_cell
 
 PLACEHOLDER = re.compile(r"\{\{\s*([^\s{}]+)\s*\}\}")
 SECRET = "secret."
@@ -60,8 +62,25 @@ def _escaped(text: str) -> str:
 
 def fill_pairs(template: str, values: Values) -> str:
     """A form or a query."""
-    pairs = (pair for pair in template.split("&") if not is_left_out(pair.partition("=")[2], values))
-    return fill_text("&".join(pairs), values, _escaped)
+
+    def fill(pair: str) -> str:
+        name, _, value = pair.partition("=")
+        if "{{" in value and (inner := json_in_pair(value)) is not None:
+            return f"{name}={_escaped(json.dumps(fill_json(inner, values), ensure_ascii=False))}"
+        return fill_text(pair, values, _escaped)
+
+    return "&".join(fill(pair) for pair in template.split("&") if not is_left_out(pair.partition("=")[2], values))
+
+
+def json_in_pair(value: str) -> Any:
+    """The object or list in a field such as payload={"text": "{{message}}"}, or None."""
+    inner = read_cell(unquote_plus(value))
+    return inner if isinstance(inner, dict | list) else None
+
+
+def as_pair_value(inner: Any) -> str:
+    """The way back, with placeholders left as they are."""
+    return quote(json.dumps(inner, ensure_ascii=False, separators=(",", ":")), safe='{}[]":,')
 
 
 def fill_url(template: str, values: Values) -> str:

@@ -8,9 +8,8 @@ from studio.bots.connectors.http.calls import holds_a_credential
 from studio.bots.connectors.http.guessing import SESSION_NAME, plain
 from studio.bots.connectors.http.repeats import SPEAKERS
 from studio.lib.endpoints import names_a_credential
-from studio.lib.forms import write_cell
 from studio.lib.json_paths import walk
-from studio.lib.text import shorten
+from studio.lib.text import shorten, write_cell
 
 ROLES = {
     "fixed": "Send as it is",

@@ -14,7 +14,7 @@ from studio.bots.connectors.http.mapping import AnswerMapping
 from studio.bots.connectors.http.oauth import Tokens
 from studio.bots.connectors.http.placeholders import SECRET, fill_text, fill_url, names_in
 from studio.bots.connectors.http.reading import ReportedError, outline, read_mapped
-from studio.bots.line import Line
+from studio.bots.line import ONE_USE, Line
 from studio.bots.spec import BotError, Session
 from studio.lib.conversation import Reply
 from studio.lib.endpoints import header_value, merge_headers, names_a_credential, secret_headers
@@ -148,6 +148,8 @@ class Turn:
         except ValueError as error:
             raise BotError(f"The bot's request cannot be made: {str(error).rstrip('.')}.") from None
         headers = merge_headers(headers | {"Accept": _ACCEPTED.get(mapping.format, "*/*")}, own)
+        if mapping.is_stream:
+            headers = merge_headers(ONE_USE, headers)
         body = None if call.body is None else fill_body(call.body, call.body_format, values)
         sign = self._sign if bot.oauth or bot.cookies else None
         try:
