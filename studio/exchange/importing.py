@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db import transaction
 
-from agents.editing.usage import losses_from
+from agents.editing.usage import Usage, losses_from
 from agents.models import Agent, Provider, published_agents
 from agents.spec import AgentSpec
 from studio.accounts.models import User
@@ -22,6 +22,7 @@ from studio.lib.endpoints import Endpoint
 from studio.lib.fields import SavedEndpoint
 from studio.lib.ordering import put_in_order
 from studio.lib.spec import Place, new_id
+from studio.lib.text import count
 from studio.suites.models import Case, Suite, next_position
 
 
@@ -31,6 +32,8 @@ class Change:
     name: str
     before: str
     after: str
+    # Whom else it affects.
+    reach: str = ""
 
 
 @dataclass
@@ -145,6 +148,7 @@ class _Import:
         elif not self.differs(spec.label, spec.name, agent.spec.as_data(), spec.as_data()):
             return
         else:
+            self.report.changes[-1].reach = f"It is used by {count(Usage(agent).tests, 'test')}."
             self.changed_agents.append((place, agent.pk, list(agent.spec.variables)))
         agent.publish(spec, self.author, note="Imported from a suite file")
 

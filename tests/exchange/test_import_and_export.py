@@ -58,6 +58,13 @@ def test_changing_a_test_needs_overwrite_and_without_it_nothing_is_saved(command
     assert list(Turn.objects.values_list("pk", "uid", "conditions__uid")) == ids
 
 
+def test_a_change_to_a_shared_script_says_how_many_tests_it_reaches(command, write, load):
+    uses = [case(name, turn("Hi", {"script": "S"})) for name in "ab"]
+    load(suite(DEMO, *uses, scripts=[{"name": "S", "code": "return True"}]))
+    changed = suite(DEMO, name="Other", scripts=[{"name": "S", "code": "return False"}])
+    assert "It is used by 2 tests." in command("import", write(changed)).output
+
+
 def test_true_and_one_are_a_change(command, write, load):
     load(suite(DEMO, case("a", slots={"n": 1})))
     assert command("import", write(suite(DEMO, case("a", slots={"n": True})))).code == 2

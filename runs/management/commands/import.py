@@ -44,7 +44,10 @@ class Command(StudioCommand):
         lines = [f"New {entry['what']}: {entry['name']}" for entry in report.added if entry["what"] != "test"]
         for change in report.changes:
             diff = list(difflib.unified_diff(change.before.splitlines(), change.after.splitlines(), lineterm="", n=2))
-            lines += [f"Changed {change.what}: {change.name}", *(f"  {line}" for line in diff[3:])]
+            lines += [
+                f"Changed {change.what}: {change.name}. {change.reach}".strip(),
+                *(f"  {line}" for line in diff[3:]),
+            ]
         lines += [f"{entry['file']}, line {entry['line']}: {entry['reason']}" for entry in report.skipped]
         for line in lines:
             self.stdout.write(printable(line))
