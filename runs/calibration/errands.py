@@ -58,7 +58,10 @@ async def preview_edit(
     wording = {"name", draft.text_field}
     reaches_all = bool(published and published.model_dump(exclude=wording) != draft.model_dump(exclude=wording))
     cases = await in_database(cases_to_preview, agent_id, version, reaches_all)
-    sides = [(Trial(published, case, case.published) if published else None, Trial(draft, case)) for case in cases]
+    sides = [
+        (Trial(published, case, case.published, is_for_comparison=True) if published else None, Trial(draft, case))
+        for case in cases
+    ]
     wanted = [trial for side in sides for trial in side if trial]
     outcome = await _try(stage, progress, wanted, version, calls)
     pairs = [

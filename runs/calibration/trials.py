@@ -26,6 +26,8 @@ class Trial:
     case: Case
     # It stands if the request would still be the same, which it is not after a change of the provider's model.
     earlier: Answer | None = None
+    # An edit may be the move away from a model that is gone, so the version before it cannot stop a preview.
+    is_for_comparison: bool = False
     answer: Answer | None = None
 
     async def evaluate(self, toolkit: Toolkit) -> Verdict:
@@ -87,7 +89,8 @@ class Trials:
 
         async def take(alike: list[Trial]) -> bool:
             verdict = await alike[0].evaluate(toolkit)
-            if verdict.fatal or verdict.fix == "providers":
+            is_out_of_reach = verdict.fatal or verdict.fix == "providers"
+            if is_out_of_reach and not all(trial.is_for_comparison for trial in alike):
                 self.fault, self.fix = verdict.message, verdict.fix
                 return False
             passed = None if verdict.outcome is Outcome.ERROR else verdict.outcome is Outcome.PASSED
@@ -95,7 +98,8 @@ class Trials:
             answer = Answer(passed, *texts)._replace(request=verdict.request)
             for trial in alike:
                 trial.answer = answer
-                await on_answer(trial)
+                if not is_out_of_reach:
+                    await on_answer(trial)
             return True
 
         for alike in self._at_hand:

@@ -40,7 +40,7 @@ def test_a_share_is_never_rounded_to_all_or_none():
 
 def test_wrong_passes_wrong_failures_and_errors_are_counted_apart(judge, upload, check):
     upload(judge, rows(calm_pass=17, rude_fail=15, calm_fail=5, rude_pass=3, garbled_pass=1, garbled_fail=1))
-    assert "not been checked on 42 of the 42" in page(judge)
+    assert "not been checked on its 42 examples" in page(judge)
     assert "agrees with" not in page(judge)
     check(judge)
     shown = page(judge)
@@ -73,7 +73,7 @@ def test_the_calls_are_shown_first_and_only_new_or_unanswered_examples_cost_any(
     assert "This takes 3 model calls" in words(check(judge, calls=0))
     assert "needs more calls than were shown" in words(check(judge, calls=2))
     assert model.received == []
-    assert "It made 3 model calls" in words(check(judge, calls=3))
+    assert "That took 3 model calls" in words(check(judge, calls=3))
     upload(judge, rows(calm_pass=3))
     assert "This takes 2 model calls, for 4 stored replies" in words(check(judge, calls=0))
 

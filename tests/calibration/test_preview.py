@@ -2,7 +2,7 @@ import pytest
 
 from agents.models import Agent, Provider
 from runs.calibration.cases import MOST_RECENT
-from runs.models import Errand
+from runs.models import Errand, VersionAnswer
 from tests.calibration.conftest import looks_for_the_last_word, words
 from tests.support.model import provider_data, verdict
 from tests.support.suites import case, turn
@@ -93,11 +93,24 @@ def test_a_change_of_model_since_the_review_is_not_put_down_to_the_edit(played, 
     assert "0 verdicts flip 0 → 0 of 1" in words(preview(judge, instructions=SORRY))
 
 
+def test_a_move_away_from_a_model_that_is_gone_can_be_previewed(played, upload, preview, model):
+    providers = [provider_data(model), provider_data(model, name="Old")]
+    judge = played(
+        {"calm": EMPATHY}, providers=providers, judges=[{"name": "Empathy", "provider": "Old", "instructions": "calm"}]
+    )
+    upload(judge, "reply,label\ncalm,pass")
+    Provider.objects.get(name="Old").delete()
+    shown = words(preview(judge, provider="Stand-in"))
+    assert "0 verdicts flip 1 of 1 review agrees" in shown
+    assert "“Old” is gone" in shown
+    assert not VersionAnswer.objects.exists()
+
+
 def test_the_published_draft_needs_no_call_to_be_checked(judge, upload, preview, check, model):
     upload(judge, "reply,label\ncalm,fail\nsorry,pass")
     assert "0 → 2 of 2 reviews agree" in words(preview(judge, instructions=SORRY))
     judge.publish()
-    assert "made no model call" in words(check(judge, 2, calls=0))
+    assert "took no model call" in words(check(judge, 2, calls=0))
     shown = words(judge.client.get(judge.url("calibration")))
     assert "Version 2 current 2 of 2" in shown
     assert "Version 1 0 of 2" in shown
@@ -140,7 +153,7 @@ def test_a_draft_script_is_tried_on_stored_turns_and_examples_without_a_model(pl
     upload(script, "reply,label,word\nx,fail,y")
     code = 'assert "c" not in bot_utterances[0]\nreturn bot_utterances[0].endswith(variables["word"]), "By its end"'
     shown = words(preview(script, calls=0, code=code))
-    assert "It made no model call. 2 verdicts flip 0 → 1 of 1 review agrees" in shown
+    assert "That took no model call. The bot was not called. Hide 2 verdicts flip 0 → 1 of 1 review agrees" in shown
     assert "DraftBy its end" in shown
     assert "DraftLine 1: " in shown
     assert len(bot.received) == 3
@@ -153,4 +166,6 @@ def test_a_script_that_may_ask_a_model_says_how_often_at_most(played, preview, m
     needed = preview(script, calls=0, **typed)
     assert "This takes up to" in words(needed)
     assert model.received == []
-    assert "It made 1 model call. 1 verdict flips" in words(preview(script, calls=needed.context["needs"]["calls"]))
+    assert "That took 1 model call. The bot was not called. Hide 1 verdict flips" in words(
+        preview(script, calls=needed.context["needs"]["calls"])
+    )
