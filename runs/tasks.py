@@ -1,5 +1,6 @@
 """Celery's tasks. Each hands an id to the worker and returns, so a long run never holds up a short one."""
 
+import os
 from typing import Any
 
 from celery import signals
@@ -16,9 +17,11 @@ def _start(**_: Any) -> None:
     wait_for(worker.start())
 
 
-@signals.worker_shutdown.connect
+@signals.worker_shutting_down.connect
 def _stop(**_: Any) -> None:
     wait_for(worker.stop())
+    # Celery would sit out seconds more of polling, with nothing left to lose: its messages are only wake-ups.
+    os._exit(0)
 
 
 @app.task(name="play_run")

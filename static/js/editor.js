@@ -3,16 +3,23 @@ import "./editor/sorting.js";
 import "./editor/quoting.js";
 import "./editor/overrides.js";
 import { on, onRequest, succeeded } from "./events.js";
-import { refresh } from "./editor/actions.js";
+import { refreshPanel } from "./editor/actions.js";
 
 function select(turn) {
   const chosen = document.getElementById("selected-turn");
   if (chosen.value === turn.dataset.turn) return;
   chosen.value = turn.dataset.turn;
-  refresh();
+  refreshPanel();
 }
 on("click", ".turn", select);
+onRequest("after:swap", () => {
+  const chosen = document.getElementById("selected-turn").value;
+  for (const turn of document.querySelectorAll(".turn")) turn.classList.toggle("selected", turn.dataset.turn === chosen);
+});
 on("keyup", ".turn", (turn, { key }) => key === "Tab" && select(turn));
+
+// A click on "+ Check" leaves the cursor in the box for the next message.
+on("mousedown", ".offers button", (_, event) => document.activeElement.closest("#composer") && event.preventDefault());
 
 // The box empties at once, so that the next message can be typed, and gets its text back if that was not taken.
 const composer = document.getElementById("composer");

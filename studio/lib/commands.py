@@ -12,8 +12,12 @@ from django.db import DatabaseError, connection
 COULD_NOT_RUN = 2
 
 
+class Error(CommandError):
+    """Django prints the name of the class before the message."""
+
+
 def refuse(message: object) -> NoReturn:
-    raise CommandError(str(message), returncode=COULD_NOT_RUN)
+    raise Error(str(message), returncode=COULD_NOT_RUN)
 
 
 def write_report(path: Path, content: bytes) -> None:

@@ -41,6 +41,8 @@ def refusal(request: Request, text: str) -> HttpResponse:
 @allow(get=Role.VIEWER)
 def editor(request: Request, pk: int) -> HttpResponse:
     case = live_case(pk)
+    if word(request, "only") == "panel":
+        return render(request, "editor/panel_update.html", _context(request, case))
     if request.htmx:
         return editor_fragment(request, case)
     return render(request, "editor/editor.html", _context(request, case) | {"bots": Bot.objects.all()})

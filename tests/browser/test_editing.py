@@ -71,6 +71,14 @@ def test_turns_and_conditions_move_by_drag(editor):
     expect(editor.locator(".sentence code")).to_have_text(["two", "Line"])
 
 
+def test_choosing_a_turn_shows_what_the_bot_did_in_it(editor):
+    editor.get_by_role("button", name="Run test").click()
+    expect(editor.locator("#news")).to_contain_text("Passed")
+    editor.locator(".turn .bubble.bot").nth(1).click()
+    expect(editor.locator("#panel h2")).to_have_text("What the bot did in turn 2")
+    expect(editor.locator(".turn.selected .said > .handle")).to_contain_text("Turn 2")
+
+
 def test_a_two_line_exact_from_a_textarea_is_tried_at_once_and_goes_stale(editor):
     editor.get_by_role("button", name="Send up to turn 1").click()
     expect(editor.locator(".turn .status").first).to_contain_text("Passed")
