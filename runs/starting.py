@@ -9,6 +9,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
+from runs.comparison.baselines import regraded
 from runs.ending import settle
 from runs.engine.plan import Credentials, Options, Plan
 from runs.models import RUNNING, WAITING, Result, Run
@@ -92,6 +93,8 @@ def start_regrade(source: Run, person: User) -> Run:
     """Today's conditions and agents on the run's stored replies. Raises CannotStartError or UnreadableSecretError."""
     if not source.finished_at:
         raise CannotStartError("A run can be re-graded once it has finished.")
+    # A re-grade holds only the replies that it reached.
+    source = regraded(source) or source
     tests = case_data(live_cases().filter(pk__in=source.results.values("case")))
     if not tests:
         raise CannotStartError("None of this run's tests is in the studio, so there are no conditions to grade with.")

@@ -17,6 +17,14 @@ def overrulings_of(whole: Run | Result) -> QuerySet[Overruling]:
     return found.select_related("turn", "result").defer(*heavy)
 
 
+def as_it_ended(result: Result) -> Result:
+    """A copy with the ending that it had before any overruling. It is not to be saved."""
+    ended = copy(result)
+    if result.original_status:
+        vars(ended).update(result.original_ending, status=result.original_status)
+    return ended
+
+
 def as_it_was(run: Run) -> Run:
     """A copy with the counts that it had before any overruling. It is not to be saved."""
     changes: Counter[str] = Counter()

@@ -11,7 +11,7 @@ from django.db.models import F
 from runs.engine.player import of_repeats
 from runs.engine.records import Ending
 from runs.models import Overruling, Result, Run, TurnResult
-from runs.review.originals import COUNTS
+from runs.review.originals import COUNTS, as_it_ended
 from studio.lib.conversation import Outcome, roll_up
 
 NEVER_SENT = "Turn {} was never sent, so the rest of this test is unchecked. Run it again."
@@ -52,7 +52,7 @@ def _ending(result: Result, original: dict[str, Any]) -> dict[str, Any]:
         # No verdict decided it: it was cancelled or stopped.
         return original
     turns = list(result.turns.defer("evidence", "text", "reply"))
-    was_flaky = Result.objects.filter(pk=result.source_id or 0, flaky=True).exists()
+    was_flaky = bool(result.source and as_it_ended(result.source).flaky)
     length = len(result.test["turns"])
     repeats = [_of_retries(list(group), length, was_flaky) for _, group in groupby(turns, attrgetter("repeat"))]
     ending = of_repeats(repeats, result.test.get("must_pass")) if original["repeats"] else repeats[0]

@@ -3,8 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from django.db.models import Max
+
 from runs.engine.records import Job, Recording
 from runs.models import Result, TurnResult
+from runs.review.originals import as_it_ended
 from studio.exchange.document import CaseDocument
 from studio.lib.conversation import Outcome, Reply
 
@@ -33,10 +36,16 @@ def _resume(jobs: dict[int, Job]) -> None:
 
 
 def _attach_recordings(jobs: dict[int, Job], results: Sequence[Result]) -> None:
-    sources = Result.objects.defer("test").in_bulk([result.source_id for result in results if result.source_id])
+    stored = Result.objects.filter(pk__in=[result.source_id or 0 for result in results]).defer("test")
+    sources = {source.pk: as_it_ended(source) for source in stored}
+    turns = TurnResult.objects.filter(result__in=sources)
+    # The repeats of a test that was cut short have no deciding attempt.
+    newest = turns.order_by().values_list("result", "repeat").annotate(Max("attempt"))
+    last = {(pk, repeat): attempt for pk, repeat, attempt in newest}
     recordings: dict[int | None, dict[tuple[int, int], Recording]] = {pk: {} for pk in sources}
-    for turn in TurnResult.objects.filter(result__in=sources).defer("verdicts", "text"):
-        if sources[turn.result_id].deciding_attempts.get(turn.repeat) == turn.attempt:
+    for turn in turns.defer("verdicts", "text"):
+        deciding = sources[turn.result_id].deciding_attempts.get(turn.repeat)
+        if turn.attempt == (deciding or last[turn.result_id, turn.repeat]):
             reply = Reply(**turn.reply) if turn.reply else None
             recording = Recording(turn.conversation_hash, reply, turn.message, turn.is_altered, turn.evidence["wire"])
             recordings[turn.result_id][turn.repeat, turn.position] = recording

@@ -8,6 +8,7 @@ from runs.reports.data import as_json
 from studio.accounts.models import Role
 from studio.bots.models import Bot
 from studio.suites.models import Turn
+from tests.review.conftest import address
 from tests.support.model import model_handler, provider_data, verdict
 from tests.support.suites import bot_data, case, echo, suite, turn
 
@@ -84,3 +85,27 @@ def test_a_plain_condition_is_not_graded_on_a_reply_that_was_masked(played, regr
     first = played(suite(bot_data(bot, url=f"{bot.url}/?token=abcdefgh12"), test))
     assert first.failed == 1
     assert regrade(first)[0]["outcome"] == regrade(Run.objects.first())[0]["outcome"] == "error"
+
+
+def test_a_regrade_of_a_regrade_still_has_the_replies_that_the_first_did_not_reach(played, regrade, serve):
+    first = played(suite(serve(echo), case("a", turn("1", PASSES), turn("2", PASSES))))
+    Condition.objects.update(settings=FAILS)
+    assert regrade(first)[0]["outcome"] == "failed"
+    Condition.objects.update(settings=PASSES)
+    assert regrade(Run.objects.first())[0]["outcome"] == "passed"
+    assert Run.objects.first().scope_detail == f"run {first.pk}"
+
+
+def test_every_repeat_of_a_cancelled_test_is_graded(played, regrade, serve):
+    first = played(suite(serve(echo), case("a", turn("1", PASSES), repeat=3)))
+    first.results.update(status="error", repeats=[], message="Not finished.")
+    assert regrade(first)[0]["repeats"] == ["passed"] * 3
+
+
+def test_an_overruling_does_not_reach_into_a_regrade(played, regrade, serve, admin):
+    answers = iter(["no", "said"])
+    first = played(suite(serve(lambda _: {"replies": [next(answers)]}), case("a", turn("1", PASSES), retries=1)))
+    for attempt in (1, 2):
+        assert admin.htmx(address("overrule", first, attempt=attempt), {"reason": "Wrong."}).status_code == 204
+    [test] = regrade(first)
+    assert (test["outcome"], test["flaky"], test["turns"][0]["replies"]) == ("passed", True, ["said"])
