@@ -42,12 +42,14 @@ def _decided(outcomes: Sequence[str]) -> list[str]:
     return [outcome for outcome in outcomes if outcome != Outcome.ERROR]
 
 
-async def _examine(condition: ConditionSpec, stored: Scene, fresh: list[Scene]) -> dict[str, Any]:
+async def _examine(condition: ConditionSpec, stored: Scene, fresh: list[Scene], failed_on: str) -> dict[str, Any]:
     faults: list[str] = []
+    requests: set[str] = set()
 
     async def grade(scenes: Sequence[Scene]) -> list[str]:
         verdicts = await asyncio.gather(*map(condition.evaluate, scenes))
         faults.extend(verdict.message for verdict in verdicts if verdict.outcome is Outcome.ERROR)
+        requests.update(verdict.request for verdict in verdicts)
         return [verdict.outcome for verdict in verdicts]
 
     times = 1 if condition.plain else TRIES
@@ -56,7 +58,9 @@ async def _examine(condition: ConditionSpec, stored: Scene, fresh: list[Scene]) 
     others = [s for s, outcome in zip(fresh, on_fresh, strict=True) if outcome not in (*on_stored, Outcome.ERROR)]
     on_other = await grade(others[:1] * times) if not condition.plain else []
 
-    by_content = defaultdict(list, {_content(stored): list(on_stored)})
+    # A judge that seldom errs may not do so in these tries, so its first verdict counts if it was asked the same.
+    in_its_run = [Outcome.FAILED] if failed_on and failed_on in requests else []
+    by_content = defaultdict(list, {_content(stored): [*in_its_run, *on_stored]})
     for scene, outcome in [*zip(fresh, on_fresh, strict=True), *((others[0], outcome) for outcome in on_other)]:
         by_content[_content(scene)].append(outcome)
     if not condition.plain and any(len(set(_decided(outcomes))) > 1 for outcomes in by_content.values()):
@@ -71,6 +75,7 @@ async def _examine(condition: ConditionSpec, stored: Scene, fresh: list[Scene]) 
         "sentence": condition.description,
         "grader": "" if condition.plain else condition.key if condition.agent else "judge",
         "cause": cause,
+        "in_its_run": _counted(in_its_run),
         "stored": _counted(on_stored),
         "fresh": _counted(on_fresh),
         "other": _counted(on_other),
@@ -80,14 +85,18 @@ async def _examine(condition: ConditionSpec, stored: Scene, fresh: list[Scene]) 
 
 
 async def diagnose(
-    stage: Stage, test: dict[str, Any], replies: list[dict[str, Any]], is_altered: bool
+    stage: Stage, test: dict[str, Any], replies: list[dict[str, Any]], is_altered: bool, requests: list[str]
 ) -> dict[str, Any]:
-    """`test` ends with the turn that failed, which holds only the conditions that did. `replies` are that attempt's."""
+    """`test` ends with the turn that failed, which holds only the conditions that did. `replies` are that attempt's.
+
+    `requests` holds, for each of those conditions, what a model was asked when it failed, or "".
+    """
     played, toolkit = CaseDocument.model_validate(test), stage.toolkit.asking_afresh
     said = [Exchange(turn.user, Reply(**reply)) for turn, reply in zip(played.turns, replies, strict=True)]
     stored = Scene(said, played.slots, toolkit, is_altered)
     conversations = await asyncio.gather(*(_converse(stage, played) for _ in range(TRIES)))
     fresh = [Scene(talk, played.slots, toolkit) for talk in conversations if isinstance(talk, list)]
     broken = [str(talk) for talk in conversations if isinstance(talk, BotError)]
-    findings = await asyncio.gather(*(_examine(condition, stored, fresh) for condition in played.turns[-1].conditions))
+    suspects = zip(played.turns[-1].conditions, requests, strict=True)
+    findings = await asyncio.gather(*(_examine(condition, stored, fresh, request) for condition, request in suspects))
     return {"turn": len(played.turns), "findings": findings, "broken": broken}

@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
@@ -27,13 +28,21 @@ class Failure:
     # Today's test up to that turn, which holds only the conditions that failed.
     test: CaseDocument
 
+    @property
+    def requests(self) -> list[str]:
+        """For each of those conditions, what a model was asked when it gave the answer that fails it, or ""."""
+        then = self.stored.result.test["turns"][self.stored.position]["conditions"]
+        asked = {(then[v.index]["id"], v.answer): v.request for v in self.stored.agent_verdicts.all()}
+        return [asked.get((condition.id, condition.negate), "") for condition in self.test.turns[-1].conditions]
+
 
 def _last_failure(case: Case, bot: Bot) -> Failure | None:
     """The newest stored failure that today's test would still lead to."""
     test = CaseDocument.model_validate(case_data(Case.objects.filter(pk=case.pk))[case.pk])
     hashes = list(conversation_hashes(test.slots, (turn.stimulus for turn in test.turns)))
     recent = list(live_results(bot.pk).filter(case=case).values_list("pk", flat=True)[:RECENT])
-    failed = TurnResult.objects.filter(result__in=recent, outcome=Outcome.FAILED, conversation_hash__in=hashes)
+    has_failed = Q(outcome=Outcome.FAILED) | Q(overrulings__original=Outcome.FAILED)
+    failed = TurnResult.objects.filter(has_failed, result__in=recent, conversation_hash__in=hashes)
     for stored in failed.select_related("result").defer("evidence").order_by("-result", "position"):
         then = stored.result.test["turns"][stored.position]["conditions"]
         ids = {c["id"] for c, verdict in zip(then, stored.verdicts, strict=True) if verdict["outcome"] == "failed"}
@@ -62,7 +71,8 @@ def why_flaky(request: Request, pk: int, bot_id: int) -> HttpResponse:
         return render(request, "noise/why.html", context | {"suspects": suspects, "gradings": gradings})
     said = stored.result.turns.filter(repeat=stored.repeat, attempt=stored.attempt, position__lte=stored.position)
     details: dict[str, Any] = {"replies": list(said.values_list("reply", flat=True)), "is_altered": stored.is_altered}
-    return show_errand(request, send_errand(request, "diagnose", plan, test=failure.test.as_data(), **details))
+    details |= {"test": failure.test.as_data(), "requests": failure.requests}
+    return show_errand(request, send_errand(request, "diagnose", plan, **details))
 
 
 @allow(get=Role.VIEWER)

@@ -104,3 +104,24 @@ def test_the_flakiest_are_those_that_flip_back_and_forth_without_an_edit(admin, 
     assert [(test.name, history.flips) for test, history in found["tests"]] == [("flaky", 3)]
     assert [(c.spec.description, c.failed, c.checked) for c in found["conditions"]] == [("Reply contains yes", 2, 4)]
     assert admin.get(saved.get_absolute_url()).text.count("in run ") == 16
+
+
+def fails_once():
+    answers = itertools.chain([False], itertools.repeat(True))
+    return lambda *_: verdict(next(answers))
+
+
+def test_a_judge_that_no_longer_repeats_its_failure_is_named(diagnosis):
+    finding, page = diagnosis(saying(lambda: "Here you go"), fails_once())
+    assert (finding["stored"]["passed"], finding["fresh"]["passed"]) == (8, 8)
+    assert "The judge varies" in page
+    assert "The stored reply, in its run" in page
+
+
+def test_a_judge_is_not_blamed_for_what_it_said_to_another_criterion(diagnosis):
+    _, page = diagnosis(
+        saying(lambda: "Here you go"),
+        fails_once(),
+        then=lambda: Condition.objects.update(settings={"semantic": "Is it polite?"}),
+    )
+    assert "Nothing varied" in page
