@@ -81,7 +81,7 @@ def choose(run: Run, asked: str, number: int | None) -> Choice:
     if source and not source.stop_reason:
         default: Run | None = source
     else:
-        default = series(run).filter(pk__lt=run.pk).order_by("-is_baseline", "-pk").first()
+        default = series(run).filter(pk__lt=(source or run).pk).order_by("-is_baseline", "-pk").first()
     if asked in ("", NOTHING):
         return Choice(run, asked, default, source, None if asked else default)
     if number == run.pk:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from runs.comparison.baselines import whole_runs
 from runs.models import Run
+from runs.review.originals import as_it_was
 from studio.bots.models import Bot
 from studio.lib.tags import dollars, duration
 from studio.lib.text import count
@@ -56,7 +57,8 @@ def _pass_rate(run: Run) -> Reading | None:
         return None
     words = f"{_percent(run.passed / run.total)} ({run.passed:,} of {run.total:,})"
     unchecked = f", {run.errors:,} not checked" if run.errors else ""
-    return Reading(run.passed / run.total, words + unchecked, bool(run.errors))
+    overruled = f", {as_it_was(run).passed:,} before overruling" if run.overruled else ""
+    return Reading(run.passed / run.total, words + overruled + unchecked, bool(run.errors))
 
 
 def _reply_time(run: Run) -> Reading | None:
@@ -106,4 +108,6 @@ def plots(runs: list[Run]) -> list[Plot]:
     """It takes two runs or more."""
     passes = _plot("Pass rate", runs, _pass_rate, _percent, top=1)
     passes.partial = "some tests could not be checked"
-    return [passes, _plot("Average reply time", runs, _reply_time, duration), _spending(runs)]
+    # The axis reaches a millisecond at least, since "under 1 ms" is no mark on a scale.
+    slowest = max([0.001, *(reading.value for reading in map(_reply_time, runs) if reading)])
+    return [passes, _plot("Average reply time", runs, _reply_time, duration, top=slowest), _spending(runs)]

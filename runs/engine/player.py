@@ -25,13 +25,13 @@ def may_retry(test: CaseDocument, failed_turns: Iterable[int]) -> bool:
 
 
 def of_repeats(endings: list[Ending], must_pass: int | None) -> Ending:
-    """One ending for all the repeats. The first that came out as the whole did stands for it."""
+    """One ending for all the repeats. One that came out as the whole did stands for it, a flaky one if any."""
     outcomes = [ending.outcome for ending in endings]
     outcome = across_repeats(outcomes, must_pass)
-    index = outcomes.index(outcome)
+    alike = [n for n, ending in enumerate(endings) if ending.outcome == outcome]
+    index = max(alike, key=lambda n: endings[n].flaky)
     return replace(
         endings[index],
-        flaky=outcome is Outcome.PASSED and any(ending.flaky for ending in endings),
         repeat=index + 1,
         repeats=tuple((ending.outcome, ending.attempt) for ending in endings),
     )

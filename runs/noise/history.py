@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 from conditions.kinds import read_condition
 from conditions.spec import ConditionSpec
 from runs.models import UNFINISHED, Result, Run, TurnResult
+from runs.review.originals import as_it_ended
 from studio.bots.models import Bot
 from studio.lib.conversation import Outcome
 from studio.suites.models import Case, Suite
@@ -18,7 +19,7 @@ RECENT = 10
 RUNS_SEARCHED = 30
 MOST_LISTED = 10
 DECIDED = {Outcome.PASSED, Outcome.FAILED}
-_LIGHT = ("run", "case", "status", "flaky", "repeats", "fingerprint", "original_status")
+_LIGHT = ("run", "case", "status", "flaky", "repeats", "fingerprint", "original_status", "original_ending")
 
 
 def live_results(bot_id: int | None) -> QuerySet[Result]:
@@ -38,13 +39,13 @@ class History:
 
     @property
     def unedited(self) -> list[Result]:
-        """Those with a verdict, since the test or one of its agents was last edited."""
+        """Those with a verdict, since the test or one of its agents was last edited. Overruling is not variation."""
         now = self.results[-1].fingerprint if self.results else ""
-        return [r for r in self.results if r.fingerprint == now and (r.original_status or r.status) in DECIDED]
+        return [r for r in map(as_it_ended, self.results) if r.fingerprint == now and r.status in DECIDED]
 
     @property
     def flips(self) -> int:
-        return sum(a != b for a, b in pairwise(r.original_status or r.status for r in self.unedited))
+        return sum(a != b for a, b in pairwise(r.status for r in self.unedited))
 
     @property
     def mixed(self) -> int:
@@ -56,9 +57,13 @@ class History:
         return self.flips > 1 or self.mixed > 0
 
 
-def history_of(case_id: int, bot_id: int | None, up_to: int | None = None) -> History:
-    results = live_results(bot_id).filter(case=case_id).only(*_LIGHT)
-    return History(list((results.filter(pk__lte=up_to) if up_to else results)[:RECENT])[::-1])
+def history_of(result: Result) -> History:
+    """Up to this result. A re-grade has none, and a bot that is not a saved one goes by its address."""
+    run = result.run
+    if not result.case_id or run.scope == Run.Scope.REGRADE:
+        return History()
+    results = live_results(run.bot_id).filter(case=result.case_id, pk__lte=result.pk).only(*_LIGHT)
+    return History(list((results if run.bot_id else results.filter(run__bot_address=run.bot_address))[:RECENT])[::-1])
 
 
 def _in_recent_runs(suite: Suite, bot: Bot | None) -> QuerySet[Result]:
@@ -84,7 +89,7 @@ class FlakyCondition:
 
 
 def flakiest(suite: Suite, bot: Bot | None) -> tuple[list[tuple[Case, History]], list[FlakyCondition]]:
-    troubled = Q(status=Outcome.FAILED) | Q(original_status=Outcome.FAILED) | Q(flaky=True) | ~Q(repeats=[])
+    troubled = Q(status=Outcome.FAILED) | ~Q(original_status="") | Q(flaky=True) | ~Q(repeats=[])
     suspects = suite.cases.filter(pk__in=_in_recent_runs(suite, bot).filter(troubled).values("case"))
     unstable = [(pk, history) for pk, history in histories(suite, bot, suspects).items() if history.is_unstable]
     worst = sorted(unstable, key=lambda entry: -(entry[1].flips + entry[1].mixed))[:MOST_LISTED]

@@ -47,11 +47,12 @@ def _turn_with_verdict(pk: int, index: int) -> TurnResult:
 
 
 def _save(request: Request, verdict: AgentVerdict, agrees: bool, reason: str) -> None:
-    if word(request, "overrule") and not agrees:
-        Review.objects.filter(verdict=verdict).delete()
-        overruling.overrule(verdict.turn, verdict.index, request.user, reason)
-    else:
+    overrules = bool(word(request, "overrule")) and not agrees
+    # An overruling makes its own review, which goes when it is taken back. An earlier disagreement is to stay.
+    if not overrules or ((earlier := review_of(verdict)) and not earlier.agrees):
         save_review(verdict, request.user, agrees=agrees, reason=reason)
+    if overrules:
+        overruling.overrule(verdict.turn, verdict.index, request.user, reason)
 
 
 @allow(get=Role.REVIEWER, post=Role.REVIEWER)

@@ -61,4 +61,4 @@ def with_last_run(suites: Iterable[Suite]) -> list[tuple[Suite, Run | None]]:
 
 @register.simple_tag
 def recent_results(result: Result) -> History:
-    return history_of(result.case_id, result.run.bot_id, result.pk) if result.case_id else History()
+    return history_of(result)

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from runs.models import Run
 from tests.comparison.conftest import asks, words
 from tests.support.model import model_handler, provider_data, verdict
 from tests.support.suites import bot_data, suite
@@ -62,3 +63,10 @@ def test_tokens_and_cost_are_shown_for_the_run_and_for_each_judge(bot, model, pl
     assert "leaves out 1 answer" in shown
     for url in (f"/runs/{run.pk}/spending/", run.get_absolute_url(), "/runs/"):
         assert "480 tokens · over $0.60" in words(admin.get(url))
+
+
+def test_the_axis_of_reply_times_ends_at_a_real_time(load, bot, play, show):
+    saved = load(suite(bot, asks("A")))
+    play(), play()
+    Run.objects.update(reply_seconds=0.0002)
+    assert 'text-anchor="end">1 ms<' in show(saved).text
