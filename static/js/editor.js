@@ -33,9 +33,13 @@ onRequest("finally:request", (ctx) => {
   if (ctx.typed !== undefined && !succeeded(ctx)) {
     composer.user.value = [ctx.typed, composer.user.value].filter(Boolean).join("\n");
   }
-  const isNews = ctx.typed !== undefined || ctx.sourceElement.matches("[data-poll]");
-  if (isNews && document.activeElement === composer?.user) composer.scrollIntoView({ block: "nearest" });
 });
+
+// As in a chat, the page follows new turns and replies unless someone has scrolled up to read.
+onRequest("before:swap", (ctx) => {
+  ctx.follows = document.activeElement === composer?.user && composer.getBoundingClientRect().top < innerHeight;
+});
+onRequest("after:swap", (ctx) => ctx.follows && composer.scrollIntoView({ block: "nearest" }));
 
 onRequest("after:swap", (ctx) => {
   const form = ctx.target?.matches?.(".slot") && ctx.target.querySelector(".condition-form");

@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 from playwright.sync_api import expect
 
@@ -69,6 +71,23 @@ def test_turns_and_conditions_move_by_drag(editor):
     drag(editor, editor.get_by_label("Move turn 3"), editor.locator(".turn").nth(1))
     expect_saved(editor, ["one", "three", "two"])
     expect(editor.locator(".sentence code")).to_have_text(["two", "Line"])
+
+
+def test_waiting_for_a_slow_bot_does_not_pull_the_page_down(studio, page, serve):
+    studio.load(suite(serve(lambda _: asyncio.sleep(60)), case("Long", *[turn("Hi")] * 20)))
+    page.goto(f"{studio.url}/?q=Long")
+    page.get_by_role("link", name="Long").click()
+    page.wait_for_url("**/tests/*/")
+    page.get_by_label("What the user says next").fill("One more")
+    page.keyboard.press("Enter")
+    expect(messages(page)).to_have_count(21)
+    with page.expect_response("**/poll/**"):
+        pass
+    page.locator("#conversation").evaluate("pane => pane.scrollTop = 0")
+    for _ in range(3):
+        with page.expect_response("**/poll/**"):
+            pass
+    assert page.locator("#conversation").evaluate("pane => pane.scrollTop") == 0
 
 
 def test_choosing_a_turn_shows_what_the_bot_did_in_it(editor):
