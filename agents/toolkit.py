@@ -105,7 +105,7 @@ class Toolkit:
                 raise ServiceError(str(error)) from None
             except ModelError as error:
                 outcome.fatal |= error.fatal
-                outcome.fix = "providers" if outcome.fatal else ""
+                outcome.fix = error.fix
                 count(error.input_tokens, error.output_tokens)
                 raise ServiceError(str(error)) from None
             count(answer.input_tokens, answer.output_tokens)

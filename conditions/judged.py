@@ -11,7 +11,7 @@ def verdict_of(judgement: Judgement) -> Verdict:
         cost=judgement.cost or 0,
         evidence={"system": judgement.system, "prompt": judgement.prompt, "answer": judgement.raw},
         fatal=judgement.fatal,
-        fix="providers" if judgement.fatal else "",
+        fix=judgement.fix,
     )
     if judgement.passed is not None:
         verdict.outcome = Outcome.PASSED if judgement.passed else Outcome.FAILED

@@ -21,6 +21,9 @@ from studio.lib.loop import wait_for
 from studio.lib.masking import Masker
 from studio.suites.models import Case, Turn
 
+# A re-grade of an old run must not hide a later regression.
+NEWEST_REPLIES_FIRST = ("-run__replied_at", "-pk")
+
 
 def subject_of(case: Case, bot: Bot) -> str:
     return f"case {case.pk}, bot {bot.pk}"
@@ -72,9 +75,9 @@ class Latest:
             self.errand = Errand.objects.filter(subject=subject_of(case, bot)).defer("sealed_input").last()
             self.talk = Talk.objects.filter(case=case, bot=bot).defer("turns", "sealed_session").first()
             results = case.results.filter(run__bot=bot).select_related("run").defer("test", "run__plan")
-            self.result = results.order_by("-pk").first()
+            self.result = results.order_by(*NEWEST_REPLIES_FIRST).first()
         if self.talk and self.result:
-            if self.talk.updated_at > self.result.run.created_at:
+            if self.talk.updated_at > self.result.run.replied_at:
                 self.result = None
             else:
                 self.talk = None
@@ -90,7 +93,7 @@ class Latest:
 
     @property
     def when(self) -> datetime | None:
-        return self.talk.updated_at if self.talk else self.result.run.created_at if self.result else None
+        return self.talk.updated_at if self.talk else self.result.run.replied_at if self.result else None
 
     @property
     def errand_fault(self) -> str:

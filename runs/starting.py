@@ -3,7 +3,7 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from django.db import transaction
@@ -100,7 +100,9 @@ def start_regrade(source: Run, person: User) -> Run:
         raise CannotStartError("None of this run's tests is in the studio, so there are no conditions to grade with.")
     plan = plan_for(None, conditions_with_needs(tests.values()))
     # Only to name it: it comes without its secrets and is never called.
-    plan.bot, plan.options = Plan.from_data(source.plan, Credentials()).bot, Options(reuse=True)
+    frozen = Plan.from_data(source.plan, Credentials())
+    plan.bot = frozen.bot
+    choose(plan, replace(frozen.options, reuse=True))
     run = Run(suite=source.suite, suite_name=source.suite_name, bot=source.bot, replied_at=source.replied_at)
     run.scope, run.scope_detail = Run.Scope.REGRADE, f"run {source.pk}"
     return _start(run, plan, tests, person, dict(source.results.values_list("case", "pk")))

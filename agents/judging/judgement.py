@@ -20,6 +20,7 @@ class Judgement:
     passed: bool | None = None
     error: str = ""
     fatal: bool = False
+    fix: str = ""
     reasoning: str = ""
     # Exactly as it stands in the masked conversation, or "".
     quote: str = ""
@@ -84,6 +85,7 @@ async def judge(
     except ModelError as error:
         judgement.error, judgement.fatal, judgement.raw = masker.text(str(error)), error.fatal, masker.text(error.raw)
         judgement.input_tokens, judgement.output_tokens = error.input_tokens, error.output_tokens
+        judgement.fix = error.fix
         judgement.cost = spec.cost(model_name, error.input_tokens, error.output_tokens)
         return judgement
     judgement.raw, judgement.model = masker.text(answer.text), answer.model

@@ -25,6 +25,8 @@ class Answer:
 class ModelError(Exception):
     """No whole answer came. `fatal` means that no later call can succeed. The message and `raw` are masked."""
 
+    is_providers_fault = True
+
     def __init__(
         self, message: str, *, fatal: bool = False, raw: str = "", input_tokens: int = 0, output_tokens: int = 0
     ) -> None:
@@ -37,3 +39,8 @@ class ModelError(Exception):
     @property
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens
+
+    @property
+    def fix(self) -> str:
+        """The name of the page where it is put right, if there is one."""
+        return "providers" if self.fatal and self.is_providers_fault else ""

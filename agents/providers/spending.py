@@ -5,6 +5,10 @@ from dataclasses import dataclass
 from agents.providers.questions import ModelError
 
 
+class CapError(ModelError):
+    is_providers_fault = False
+
+
 @dataclass
 class Spending:
     max_calls: int | None = None
@@ -17,9 +21,9 @@ class Spending:
     def admit(self) -> None:
         """Counts a request that is about to be sent, or raises if the cap forbids it."""
         if self.max_calls is not None and self.calls >= self.max_calls:
-            raise ModelError(f"The run reached its cap of {self.max_calls:,} model calls.", fatal=True)
+            raise CapError(f"The run reached its cap of {self.max_calls:,} model calls.", fatal=True)
         if self.max_cost is not None and self.cost >= self.max_cost:
-            raise ModelError(f"The run reached its cost cap of ${self.max_cost:g}.", fatal=True)
+            raise CapError(f"The run reached its cost cap of ${self.max_cost:g}.", fatal=True)
         self.calls += 1
 
     def pay(self, cost: float | None) -> None:

@@ -129,6 +129,9 @@ def as_json(run: Run) -> bytes:
         "run": run.pk,
         "suite": run.suite_name,
         "bot": run.bot_name,
+        "scope": run.scope,
+        "extent": run.extent,
+        "replied": run.replied_at.isoformat(),
         "started": run.created_at.isoformat(),
         "seconds": round(run.seconds, 3),
         **{

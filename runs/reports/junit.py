@@ -39,6 +39,7 @@ def as_junit(run: Run) -> bytes:
         case.system_out = _xml_text("\n".join(said))
         cases.append(case)
     suite = junitparser.TestSuite(_xml_text(run.suite_name))
+    suite.add_property("extent", _xml_text(run.extent))
     suite.add_testcases(cases)
     document = junitparser.JUnitXml()
     document.add_testsuite(suite)

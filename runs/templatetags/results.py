@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from django import template
-from django.db.models import Max
+from django.db.models import Max, OuterRef, Subquery
 
 from conditions.offers import offers
-from runs.latest import Latest
+from runs.latest import NEWEST_REPLIES_FIRST, Latest
 from runs.models import Result, Run
 from runs.noise.history import History, histories, history_of
 from runs.staleness import outdated
@@ -41,8 +41,9 @@ def with_last_result(
 ) -> list[tuple[Case, Result | None, History, bool]]:
     """Each test, its last result, its history, and whether an edit has overtaken that result."""
     cases = list(cases)
-    results = Result.objects.filter(case__in=cases, **({"run__bot": bot} if bot else {}))
-    last = results.order_by().values("case").annotate(last=Max("pk")).values("last")
+    results = Result.objects.filter(case=OuterRef("pk"), **({"run__bot": bot} if bot else {}))
+    newest = Subquery(results.order_by(*NEWEST_REPLIES_FIRST).values("pk")[:1])
+    last = Case.objects.filter(pk__in=[case.pk for case in cases]).annotate(last=newest).values("last")
     found = list(Result.objects.filter(pk__in=last).select_related("run").defer("test", "run__plan"))
     by_case = {result.case_id: result for result in found}
     recent = histories(suite, bot, cases)

@@ -109,3 +109,25 @@ def test_an_overruling_does_not_reach_into_a_regrade(played, regrade, serve, adm
         assert admin.htmx(address("overrule", first, attempt=attempt), {"reason": "Wrong."}).status_code == 204
     [test] = regrade(first)
     assert (test["outcome"], test["flaky"], test["turns"][0]["replies"]) == ("passed", True, ["said"])
+
+
+def test_regrading_an_old_run_does_not_hide_a_later_regression(played, regrade, serve, admin):
+    answers = iter(["said", "no"])
+    document = suite(serve(lambda _: {"replies": [next(answers)]}), case("a", turn("1", PASSES)))
+    old, _ = played(document), played(document)
+    assert regrade(old)[0]["outcome"] == "passed"
+    assert json.loads(as_json(Run.objects.first()))["extent"] == f"Re-grade: run {old.pk}"
+    for page in (old.suite, old.suite.cases.get()):
+        html = admin.get(page.get_absolute_url()).text
+        assert ("badge failed" in html, "badge passed" in html) == (True, False)
+
+
+def test_a_regrade_keeps_the_cap_of_its_run(admin, load, work, regrade, serve):
+    model = serve(model_handler(lambda *_: verdict(True)))
+    tests = [case(name, turn(name, PASSES)) for name in "abc"]
+    saved = load(suite(serve(echo), *tests, providers=[provider_data(model)]))
+    admin.post(f"/suites/{saved.pk}/run/", {"max_calls": 1})
+    work()
+    Condition.objects.update(kind="semantic", settings={"semantic": "Fine?"})
+    regrade(Run.objects.get())
+    assert len(model.received) == 1

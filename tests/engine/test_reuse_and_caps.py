@@ -94,6 +94,12 @@ def test_a_cap_on_calls_is_exact_and_what_it_leaves_is_an_error(run, judged, mod
     assert "cap of 5 model calls" in done.report["stop_reason"]
 
 
+def test_a_cap_does_not_send_people_to_set_up_a_model(run, judged, admin):
+    run(judged(), "--max-calls", 0)
+    page = admin.get(Run.objects.get().get_absolute_url()).text
+    assert ("cap of 0 model calls" in page, "Set up a model" in page) == (True, False)
+
+
 def test_cost_follows_the_prices_and_its_cap_stops_the_run(run, judged, model):
     done = run(judged(*many(50), concurrency=1, **PRICES), "--max-cost", 0.5)
     assert (len(model.received), done.report["cost"]) == (3, pytest.approx(0.6))
