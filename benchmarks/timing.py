@@ -10,7 +10,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 import urllib.request
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -58,16 +57,16 @@ SCENARIOS = {
 
 
 def time_command(file: Path, environment: dict[str, str]) -> tuple[float, float]:
-    """Wall seconds and peak megabytes."""
-    began = time.perf_counter()
-    with subprocess.Popen([*TURNPROOF, "run", file], env=environment, stdout=subprocess.DEVNULL) as process:
-        _, _, usage = os.wait4(process.pid, 0)
-    return time.perf_counter() - began, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    timed = [sys.executable, "-m", "benchmarks.stopwatch", *TURNPROOF, "run", str(file)]
+    seconds, megabytes = subprocess.check_output(timed, env=environment).split()
+    return float(seconds), float(megabytes)
 
 
 def measure(name: str, scenario: Scenario, rounds: int, folder: Path) -> str:
     port = free_port()
     environment = {**os.environ, "TURNPROOF_HOME": str(folder / name), "STANDIN_KEY": "stand-in-key"}
+    # Or every start would compile its modules again.
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
     file = folder / f"{name}.json"
     file.write_text(json.dumps(scenario.document(port)))
     subprocess.run([*TURNPROOF, "import", file], env=environment, check=True, stdout=subprocess.DEVNULL)

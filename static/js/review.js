@@ -8,6 +8,8 @@ document.addEventListener("keydown", (event) => {
   const button = document.querySelector(`#queue [data-key="${CSS.escape(event.key.toLowerCase())}"]`);
   if (!button) return;
   event.preventDefault();
+  // An entry takes the focus a moment before htmx has wired its buttons.
+  htmx.process(button);
   button.click();
 });
 
