@@ -2,7 +2,6 @@
 
 import asyncio
 import html
-import json
 import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
@@ -15,7 +14,7 @@ from studio.lib.http import Http, HttpError, Response, retry_after
 from studio.lib.limits import Gate
 from studio.lib.masking import MASK, Masker
 from studio.lib.streams import StreamEnd
-from studio.lib.text import parse_json, shorten
+from studio.lib.text import shorten
 
 RESEND_DELAYS = (0.25, 0.5, 1.0, 2.0, 4.0)
 MOST_SECONDS_WAITING = 60
@@ -80,18 +79,6 @@ class Line:
         reply.texts = [without_thinking(text) for text in reply.texts]
         reply.seconds = round(self.seconds, 6)
         return reply
-
-    async def post_json(self, url: str, data: Any, headers: Mapping[str, str]) -> Any:
-        headers = {"Content-Type": "application/json", "Accept": "application/json", **headers}
-        response = await self.request("POST", url, headers, json.dumps(data, ensure_ascii=False))
-        try:
-            return parse_json(response.text)
-        except json.JSONDecodeError:
-            raise BotError(
-                f"The bot answered {response.status}, but not with JSON: {self.excerpt(response.text)}"
-            ) from None
-        except ValueError as error:
-            raise BotError(f"The bot's answer cannot be used: {error}.") from None
 
     async def request(
         self,
