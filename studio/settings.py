@@ -104,6 +104,12 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 BROKER_URL = env.str("CELERY_BROKER_URL", "")
 
+CAN_SEND_MAIL = bool(env.str("TURNPROOF_EMAIL_URL", ""))
+if CAN_SEND_MAIL:
+    globals().update(env.email_url("TURNPROOF_EMAIL_URL"))
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = env.str("TURNPROOF_EMAIL_FROM", f"turnproof@{urlsplit(PUBLIC_URL).hostname or 'localhost'}")
+
 AUTH_USER_MODEL = "accounts.User"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
