@@ -35,6 +35,11 @@ class Run(models.Model):
     scope = models.CharField(max_length=20, choices=Scope)
     scope_detail = models.CharField(max_length=200, default="")
     file = models.TextField(default="")
+    # Each NAME=VALUE between line ends, for searching. Use `labels`.
+    label_lines = models.TextField(default="")
+    # Hashes of the API request that started it: of its person and idempotency key, and of what it asked for.
+    request_key = models.CharField(max_length=64, null=True, blank=True, unique=True)
+    request_digest = models.CharField(max_length=64, default="")
 
     plan = JsonText()
     # Emptied when the run ends.
@@ -73,6 +78,14 @@ class Run(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.pk])
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return dict(line.split("=", 1) for line in self.label_lines.split("\n") if line)
+
+    @labels.setter
+    def labels(self, labels: dict[str, str]) -> None:
+        self.label_lines = "".join(f"\n{name}={value}\n" for name, value in labels.items())
 
     @property
     def extent(self) -> str:

@@ -5,6 +5,7 @@ from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from runs.labels import mentioning
 from runs.models import Run, a_worker_is_alive
 from studio.accounts.access import allow
 from studio.accounts.models import Role, User
@@ -25,7 +26,8 @@ SCOPES = {value: (label, Q(scope=value)) for value, label in Run.Scope.choices}
 
 @allow(get=Role.VIEWER)
 def runs(request: Request) -> HttpResponse:
-    found = Run.objects.defer("plan")
+    search = word(request, "q")
+    found = mentioning(Run.objects.defer("plan"), search)
     filters: list[dict[str, Any]] = []
     for name, anything, rows in (
         ("suite", "Any suite", Suite.objects.all()),
@@ -50,5 +52,5 @@ def runs(request: Request) -> HttpResponse:
     if word(request, "seen") == cursor:
         return nothing_new()
     context = {"page": page, "filters": filters, "going": going, "no_worker": no_worker, "cursor": cursor}
-    context["is_filtered"] = any(entry["chosen"] for entry in filters)
+    context |= {"search": search, "is_filtered": search or any(entry["chosen"] for entry in filters)}
     return render(request, "runs/list.html#rows" if request.htmx else "runs/list.html", context)

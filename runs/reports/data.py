@@ -131,6 +131,7 @@ def as_json(run: Run) -> bytes:
         "bot": run.bot_name,
         "scope": run.scope,
         "extent": run.extent,
+        "labels": run.labels,
         "replied": run.replied_at.isoformat(),
         "started": run.created_at.isoformat(),
         "seconds": round(run.seconds, 3),

@@ -40,6 +40,8 @@ def as_junit(run: Run) -> bytes:
         cases.append(case)
     suite = junitparser.TestSuite(_xml_text(run.suite_name))
     suite.add_property("extent", _xml_text(run.extent))
+    for name, value in run.labels.items():
+        suite.add_property(f"label.{name}", _xml_text(value))
     suite.add_testcases(cases)
     document = junitparser.JUnitXml()
     document.add_testsuite(suite)

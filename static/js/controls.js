@@ -39,6 +39,8 @@ onRequest("finally:request", (ctx) => {
 
 on("submit", "[data-confirm]", (form, event) => confirm(form.dataset.confirm) || event.preventDefault());
 
+on("focusin", "[data-select]", (input) => input.select());
+
 on("click", "[data-add-row]", (button) => {
   const row = button.previousElementSibling.cloneNode(true);
   for (const field of row.querySelectorAll("input, textarea")) field.value = "";

@@ -52,3 +52,18 @@ class User(AbstractBaseUser):
     @property
     def is_admin(self) -> bool:
         return self.role >= Role.ADMIN
+
+
+class Token(models.Model):
+    """Lets a program use the API as its owner. Revoking it deletes it."""
+
+    owner = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=200)
+    digest = models.CharField(max_length=64, unique=True)
+    # Its last characters, to tell it from the others.
+    ending = models.CharField(max_length=4)
+    created_at = models.DateTimeField(auto_now_add=True)
+    last_used_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-pk"]

@@ -9,7 +9,7 @@ from studio.accounts.models import Role, User
 
 PUBLIC = {"sign-in", "sign-out", "set-up"}
 # All that a viewer may post to.
-OWN_ACCOUNT = {"password", "sign-out", "sign-in", "set-up"}
+OWN_ACCOUNT = {"password", "tokens", "revoke-token", "sign-out", "sign-in", "set-up"}
 ACCOUNT = {"name": "Test admin", "email": "Admin@Example.com", "password": "correct horse battery"}
 
 
