@@ -10,6 +10,7 @@ from conditions.spec import ConditionSpec, Phrase, Scene
 from conditions.values import spelt, type_name
 from conditions.verdicts import Verdict
 from studio.lib.conversation import Outcome
+from studio.lib.placeholders import VALUE
 from studio.lib.spec import FieldError
 from studio.lib.text import read_cell, shorten
 
@@ -31,6 +32,7 @@ class AgentCondition(ConditionSpec):
     """Its `key` is also the agent's kind, and the setting that holds the agent's name."""
 
     plain = False
+    takes_variables = {"variables": VALUE}
 
     variables: Variables = {}
 

@@ -10,7 +10,8 @@ from agents.toolkit import NoProviderError, Toolkit
 from conditions.verdicts import CannotTellError, Verdict
 from studio.bots.spec import BotSpec
 from studio.lib.conversation import PARTS, Exchange, Outcome, Part, Reply, Sight
-from studio.lib.spec import Flag, Id, Spec
+from studio.lib.placeholders import Fillable
+from studio.lib.spec import Flag, Id
 
 ALTERED = "A secret or a broken character was taken out of the stored reply, so only a new run can check this."
 
@@ -51,7 +52,7 @@ class Scene:
         return value
 
 
-class ConditionSpec(Spec):
+class ConditionSpec(Fillable):
     # The key that marks this kind in a suite file.
     key: ClassVar[str]
     label: ClassVar[str]

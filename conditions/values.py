@@ -7,6 +7,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from conditions.verdicts import Comparison
+from studio.lib.placeholders import spelt as spelt
 from studio.lib.text import normalise, quoted
 
 MISSING: Any = object()
@@ -24,10 +25,6 @@ def described(value: Any) -> str:
     if value is MISSING:
         return "missing"
     return "null" if value is None else f"{quoted(value)} ({type_name(value)})"
-
-
-def spelt(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def compared(expected: Any, actual: Any, label: str = "", *, alike: bool = True) -> Comparison:

@@ -13,6 +13,7 @@ from studio.bots.connectors import CONNECTORS
 from studio.bots.spec import BotSpec
 from studio.lib.endpoints import Endpoint
 from studio.lib.spec import AS_VALUE, FieldError, Id, Name, Spec
+from studio.suites.rows import ROW_ID, check_rows, with_key
 from studio.suites.spec import MOST_CONDITIONS, MOST_TURNS, CaseSettings, TurnSettings
 
 FORMAT = 1
@@ -70,12 +71,29 @@ class CaseDocument(CaseSettings):
                 raise FieldError(("turns", index, "greeting"), "A greeting can only be a test's first turn.")
         return self
 
+    @model_validator(mode="after")
+    def _read_row_ids(self) -> Self:
+        if self.rows and not any(ROW_ID in row for row in self.rows) and "id" not in self.names_used:
+            try:
+                self.rows = check_rows(with_key(self.rows, "id", ROW_ID))
+            except FieldError as error:
+                raise FieldError(("rows", *error.place), str(error)) from None
+        return self
+
+    @property
+    def names_used(self) -> Iterator[str]:
+        """Each `{{ name }}` in it, wherever a variable could stand."""
+        return (name for spec in (self, *self.turns, *self.conditions) for name in spec.names)
+
     @property
     def conditions(self) -> Iterator[ConditionSpec]:
         return (condition for turn in self.turns for condition in turn.conditions)
 
     def as_data(self) -> dict[str, Any]:
-        return _with_lists(self, "turns")
+        data = _with_lists(self, "turns")
+        if self.rows and not any("id" in row for row in self.rows) and "id" not in self.names_used:
+            data["rows"] = with_key(self.rows, ROW_ID, "id")
+        return data
 
 
 class SuiteDocument(Spec):

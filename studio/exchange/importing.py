@@ -24,6 +24,7 @@ from studio.lib.ordering import put_in_order
 from studio.lib.spec import Place, new_id
 from studio.lib.text import count
 from studio.suites.models import Case, Suite, next_position
+from studio.suites.rows import cells_of
 
 
 @dataclass
@@ -87,7 +88,7 @@ def _without_ids(test: CaseDocument) -> dict[str, Any]:
         for item in (turn, *turn.get("conditions", [])):
             item.pop("id", None)
     data.pop("id", None)
-    return data
+    return data | ({"rows": [cells_of(row) for row in test.rows]} if test.rows else {})
 
 
 @dataclass

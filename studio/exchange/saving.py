@@ -12,6 +12,7 @@ from studio.exchange.document import CaseDocument, TurnDocument
 from studio.lib.fields import Restorable
 from studio.lib.spec import Spec, new_id
 from studio.suites.models import Case, Tag, Turn
+from studio.suites.rows import identified
 
 R = TypeVar("R", bound=Restorable)
 
@@ -48,7 +49,10 @@ def save_cases(pairs: Sequence[tuple[Case, CaseDocument]], agents: Mapping[Agent
     """Makes each case, new or saved, hold its document. Turns and conditions keep their identity where they can."""
     saved_cases = {case.pk for case, _ in pairs if case.pk}
     for case, test in pairs:
-        case.name, case.settings, case.deleted_at = test.name, _settings(test, "name", "tags", "turns"), None
+        settings = _settings(test, "name", "tags", "turns")
+        if test.rows:
+            settings["rows"] = identified(test.rows, case.settings.get("rows", ()))
+        case.name, case.settings, case.deleted_at = test.name, settings, None
         if case.pk:
             case.save()
             case.tags.all().delete()

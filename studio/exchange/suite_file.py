@@ -11,13 +11,22 @@ from pydantic import ValidationError
 from agents import shared
 from agents.spec import AgentName, AgentSpec
 from studio.exchange import yaml_text
+from studio.exchange.checking import faults_of
 from studio.exchange.document import AGENT_LISTS, SuiteDocument
+from studio.exchange.expansion import MOST_IN_ALL, expanded_size, too_large
 from studio.lib.loop import wait_for
 from studio.lib.spec import FieldError, Place, problems
 
 MOST_BYTES = 20_000_000
 _MOST_SHOWN = 20
-_NOUNS = {"tests": "test", "turns": "turn", "conditions": "condition", "providers": "provider", **AGENT_LISTS}
+_NOUNS = {
+    "tests": "test",
+    "turns": "turn",
+    "rows": "row",
+    "conditions": "condition",
+    "providers": "provider",
+    **AGENT_LISTS,
+}
 
 
 class FileError(Exception):
@@ -118,13 +127,11 @@ async def _faults(
                     await agent.verify(sandbox)
             except FieldError as error:
                 faults.append(((field, index, *error.place), str(error)))
+    if fault := too_large(sum(map(expanded_size, document.tests)), MOST_IN_ALL):
+        return [*faults, (("tests",), fault)]
     for t, test in enumerate(document.tests):
-        for n, turn in enumerate(test.turns):
-            for c, condition in enumerate(turn.conditions):
-                try:
-                    await condition.verify(sandbox, agents, saving=saving)
-                except FieldError as error:
-                    faults.append((("tests", t, "turns", n, "conditions", c, *error.place), str(error)))
-            if len(faults) > _MOST_SHOWN:
-                return faults
+        found = await faults_of(test, agents, saving=saving)
+        faults += [(("tests", t, *place), message) for place, message in found.items()]
+        if len(faults) > _MOST_SHOWN:
+            break
     return faults

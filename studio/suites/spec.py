@@ -4,7 +4,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from studio.lib.spec import AS_VALUE, FieldError, Flag, Id, Name, Spec, Text, Values, as_flag
+from studio.lib.placeholders import MESSAGE, SAID, Fillable
+from studio.lib.spec import AS_VALUE, FieldError, Flag, Id, Name, Text, Values, as_flag
+from studio.suites.rows import CaseVariables, Rows
 
 MOST_RETRIES = 10
 MOST_REPEATS = 100
@@ -16,7 +18,9 @@ Repeats = Annotated[int, Field(ge=1, le=MOST_REPEATS, strict=True), AS_VALUE]
 Tags = Annotated[list[Name], AfterValidator(lambda tags: list(dict.fromkeys(tags)))]
 
 
-class TurnSettings(Spec):
+class TurnSettings(Fillable):
+    takes_variables = {"user": MESSAGE, "tool_results": SAID}
+
     id: Id | None = None
     user: Annotated[Text, Field(max_length=100_000)]
     # The bot speaks first, and the turn has no message.
@@ -41,7 +45,9 @@ class TurnSettings(Spec):
         return [self.user, self.greeting, self.tool_results] if self.greeting or self.tool_results else self.user
 
 
-class CaseSettings(Spec):
+class CaseSettings(Fillable):
+    takes_variables = {"slots": SAID}
+
     id: Id | None = None
     name: Name
     tags: Tags = []
@@ -51,6 +57,9 @@ class CaseSettings(Spec):
     # All of them, unless it is set.
     must_pass: Annotated[int | None, Field(ge=1, strict=True), AS_VALUE] = None
     slots: Values = {}
+    variables: CaseVariables = {}
+    # It is played once for each.
+    rows: Rows | None = None
 
     @model_validator(mode="after")
     def _can_pass(self) -> Self:

@@ -5,6 +5,7 @@ from conditions.spec import ConditionSpec, Phrase, Scene, code, notes
 from conditions.values import listed
 from conditions.verdicts import Comparison, Verdict, holds
 from studio.lib.conversation import Sight
+from studio.lib.placeholders import TEXT
 from studio.lib.spec import FilledText, Flag
 from studio.lib.text import normalise, quoted
 
@@ -12,6 +13,7 @@ from studio.lib.text import normalise, quoted
 class Button(ConditionSpec):
     key = "button"
     label = "Button"
+    takes_variables = {"button": TEXT}
 
     button: FilledText
     ignore_case: Flag = False

@@ -5,6 +5,7 @@ from conditions.spec import ConditionSpec, Phrase, Scene, code
 from conditions.values import listed
 from conditions.verdicts import CannotTellError, Comparison, Verdict, holds
 from studio.lib.conversation import Sight, event_name
+from studio.lib.placeholders import TEXT
 from studio.lib.spec import Name
 from studio.lib.text import normalise
 
@@ -12,6 +13,7 @@ from studio.lib.text import normalise
 class Event(ConditionSpec):
     key = "event"
     label = "Event"
+    takes_variables = {"event": TEXT, "type": TEXT}
 
     event: Name
     type: Name | None = None

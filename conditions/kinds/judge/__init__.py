@@ -1,4 +1,5 @@
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
 
 from agents.sandbox import Sandbox
 from agents.spec import AgentName, AgentSpec, refuse_unknown_variables, variables_in
@@ -6,6 +7,7 @@ from conditions.agent_conditions import AgentCondition
 from conditions.judged import verdict_of
 from conditions.spec import Phrase, Scene, notes
 from conditions.verdicts import Verdict
+from studio.lib.placeholders import Given, names_in
 from studio.lib.spec import FilledText, Name
 
 
@@ -29,6 +31,17 @@ class Judge(AgentCondition):
     @property
     def own_text(self) -> str | None:
         return self.instructions
+
+    @property
+    def names(self) -> Iterator[str]:
+        yield from super().names
+        yield from (name for name in names_in(self.instructions) if name not in self.variables)
+
+    def changes(self, given: Given) -> dict[str, Any]:
+        # Its instructions are a template, so a value goes in as a variable and is never read as part of one.
+        changes = super().changes(given)
+        used = {name: given[name] for name in names_in(self.instructions) if name in given}
+        return changes | {"variables": used | changes.get("variables", self.variables)} if used else changes
 
     async def own_variables(self, sandbox: Sandbox) -> Collection[str]:
         return await variables_in(self.instructions, sandbox) if self.instructions else ()

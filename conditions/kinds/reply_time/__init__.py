@@ -1,16 +1,21 @@
+from typing import Annotated
+
 from conditions.spec import ConditionSpec, Phrase, Scene, code
 from conditions.verdicts import Comparison, Verdict, holds
+from studio.lib.placeholders import AS_IT_IS, NUMBER, OR_NAME, lone_name
 from studio.lib.spec import Seconds
 
 
 class ReplyTime(ConditionSpec):
     key = "max_seconds"
     label = "Reply time"
+    takes_variables = {"max_seconds": NUMBER}
 
-    max_seconds: Seconds
+    max_seconds: Annotated[Seconds, OR_NAME, AS_IT_IS]
 
     def sentence(self) -> list[str | Phrase]:
-        return [self.either("Reply takes at most", "Reply takes more than"), code(f"{self.max_seconds:g} s")]
+        limit = self.max_seconds if lone_name(self.max_seconds) else f"{self.max_seconds:g}"
+        return [self.either("Reply takes at most", "Reply takes more than"), code(f"{limit} s")]
 
     async def check(self, scene: Scene) -> Verdict:
         took = f"{scene.reply.seconds:.3f} s"

@@ -6,12 +6,14 @@ from conditions.kinds.utterance import silence
 from conditions.spec import ConditionSpec, Phrase, Scene
 from conditions.verdicts import Verdict
 from studio.lib.conversation import Exchange, Outcome, Reply
+from studio.lib.placeholders import TEXT
 from studio.lib.spec import FilledText, Flag
 
 
 class Semantic(ConditionSpec):
     key = "semantic"
     label = "Reply: semantic (LLM)"
+    takes_variables = {"semantic": TEXT}
     plain = False
 
     semantic: FilledText

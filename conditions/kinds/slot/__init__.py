@@ -10,6 +10,7 @@ from conditions.spec import ConditionSpec, Phrase, Scene, code, notes
 from conditions.values import MISSING, as_number, compared, described, look_up, matches, spelt
 from conditions.verdicts import CannotTellError, Verdict, holds
 from studio.lib.conversation import Sight
+from studio.lib.placeholders import NUMBER, PATTERN, TEXT, VALUE, Use, lone_name
 from studio.lib.spec import AS_TEXT, FieldError, Flag, Name, Unquoted, Value
 from studio.lib.text import normalise
 
@@ -50,9 +51,13 @@ class Slot(ConditionSpec):
             raise FieldError("value", f"“{self.match}” needs a value.")
         if self.match == "regex" and not isinstance(self.value, str):
             raise FieldError("value", "A regex must be text.")
-        if self.match in ("greater", "less") and as_number(self.value) is None:
+        if self.match in ("greater", "less") and as_number(self.value) is None and not lone_name(self.value):
             raise FieldError("value", "It must be a number.")
         return self
+
+    @property
+    def uses(self) -> Mapping[str, Use]:
+        return {"slot": TEXT, "value": {"regex": PATTERN, "greater": NUMBER, "less": NUMBER}.get(self.match, VALUE)}
 
     @property
     def test(self) -> str:

@@ -8,6 +8,7 @@ from conditions.spec import ConditionSpec, Phrase, Scene, code, notes
 from conditions.values import MISSING, compared, described, differences, listed, spelt
 from conditions.verdicts import CannotTellError, Comparison, Verdict, holds
 from studio.lib.conversation import Sight, ToolCall
+from studio.lib.placeholders import AS_IT_IS, NUMBER, OR_NAME, TEXT, VALUE
 from studio.lib.spec import AS_VALUE, FieldError, Flag, Name, Values
 from studio.lib.text import count, quoted
 
@@ -15,11 +16,12 @@ from studio.lib.text import count, quoted
 class Tool(ConditionSpec):
     key = "tool"
     label = "Tool call"
+    takes_variables = {"tool": TEXT, "arguments": VALUE, "times": NUMBER, "before": TEXT}
 
     tool: Name
     arguments: Values = {}
     exact_arguments: Flag = False
-    times: Annotated[int | None, Field(ge=0, strict=True), AS_VALUE] = None
+    times: Annotated[int | None, Field(ge=0, strict=True), AS_VALUE, OR_NAME, AS_IT_IS] = None
     before: Name | None = None
 
     @model_validator(mode="after")

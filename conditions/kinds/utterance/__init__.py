@@ -10,6 +10,7 @@ from conditions import patterns
 from conditions.spec import ConditionSpec, Phrase, Scene, code, notes
 from conditions.verdicts import Comparison, Verdict, holds
 from studio.lib.conversation import Outcome
+from studio.lib.placeholders import PATTERN, TEXT
 from studio.lib.spec import Flag, Text
 from studio.lib.text import normalise, quoted
 
@@ -48,6 +49,7 @@ class Utterance(ConditionSpec):
 class Contains(Utterance):
     key = "contains"
     label = "Reply: contains"
+    takes_variables = {"contains": TEXT}
 
     contains: Needle
 
@@ -79,6 +81,7 @@ class Contains(Utterance):
 class Exact(Utterance):
     key = "exact"
     label = "Reply: exact"
+    takes_variables = {"exact": TEXT}
 
     exact: Text
     trim: Flag = False
@@ -104,6 +107,7 @@ class Exact(Utterance):
 class Regex(Utterance):
     key = "regex"
     label = "Reply: regex"
+    takes_variables = {"regex": PATTERN}
 
     regex: Needle
 
