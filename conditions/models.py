@@ -1,3 +1,4 @@
+import json
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -19,6 +20,10 @@ def condition_data(uid: str, kind: str, agent_name: str | None, settings: dict[s
     return {"id": uid, **({kind: agent_name} if agent_name else {}), **settings}
 
 
+def footprint_of(spec: ConditionSpec) -> str:
+    return json.dumps([spec.subjects, list(spec.sights({}))], ensure_ascii=False)
+
+
 class Condition(Restorable):
     turn = models.ForeignKey(Turn, models.CASCADE, related_name="conditions")
     uid = models.CharField(max_length=64, default=new_id)
@@ -27,9 +32,12 @@ class Condition(Restorable):
     agent = models.ForeignKey(Agent, models.PROTECT, null=True, related_name="conditions")
     # As in a suite file, without the id and the agent's name.
     settings = JsonText()
+    # What it checks and needs to see, in a form that thousands of conditions share. "" until it is worked out.
+    footprint = models.TextField(default="")
 
     class Meta:
         ordering = ["position", "pk"]
+        indexes = [models.Index(fields=["footprint", "deleted_at", "turn"], name="conditions_by_footprint")]
         constraints = [models.UniqueConstraint(fields=["turn", "uid"], name="one_condition_of_an_id")]
 
     @property
@@ -47,5 +55,6 @@ class Condition(Restorable):
     def take(self, spec: ConditionSpec, agents: Mapping[AgentName, Agent]) -> None:
         self.kind = spec.key
         self.agent = agents[spec.agent] if spec.agent else None
+        self.footprint = footprint_of(spec)
         left_out = ("id", spec.key) if spec.agent else ("id",)
         self.settings = {key: value for key, value in spec.as_data().items() if key not in left_out}

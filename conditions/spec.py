@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 from agents.sandbox import Sandbox, SandboxError
 from agents.spec import AgentName, AgentSpec
 from agents.toolkit import NoProviderError, Toolkit
+from conditions.subjects import Subject
 from conditions.verdicts import CannotTellError, Verdict
 from studio.bots.spec import BotSpec
 from studio.lib.conversation import PARTS, Exchange, Outcome, Part, Reply, Sight
@@ -79,6 +80,20 @@ class ConditionSpec(Fillable):
     def sights(self, agents: Mapping[AgentName, AgentSpec]) -> Collection[Sight]:
         """What a bot must report for this to be checked."""
         return ()
+
+    @property
+    def subjects(self) -> Sequence[Subject]:
+        """What it checks by name, for coverage."""
+        return ()
+
+    @property
+    def takes_new_value(self) -> bool:
+        """Whether `new_values` may be asked, once this has failed."""
+        return False
+
+    def new_values(self, scene: Scene) -> Sequence[dict[str, Any]]:
+        """Changes to its settings that could make it pass, each as small as the others. Raises CannotAcceptError."""
+        raise NotImplementedError
 
     @property
     def asks_default_model(self) -> bool:

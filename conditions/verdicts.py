@@ -58,3 +58,7 @@ def holds(truth: bool, message: str, *comparisons: Comparison, quote: str = "") 
 
 class CannotTellError(Exception):
     """The condition is an error, for the reason given."""
+
+
+class CannotAcceptError(Exception):
+    """A failed condition has no new value to take, for the reason given."""

@@ -2,6 +2,7 @@ from collections.abc import Mapping
 
 from agents.spec import AgentName, AgentSpec
 from conditions.spec import ConditionSpec, Phrase, Scene, code
+from conditions.subjects import Subject, topic_of_event
 from conditions.values import listed
 from conditions.verdicts import CannotTellError, Comparison, Verdict, holds
 from studio.lib.conversation import Sight, event_name
@@ -24,6 +25,12 @@ class Event(ConditionSpec):
 
     def sights(self, agents: Mapping[AgentName, AgentSpec]) -> list[Sight]:
         return ["events"]
+
+    @property
+    def subjects(self) -> list[Subject]:
+        # Without a type, only the bot's own names can tell what it is.
+        topic = topic_of_event(self.type) if self.type else "events"
+        return [Subject(topic, self.event, self.negate)] if topic else []
 
     async def check(self, scene: Scene) -> Verdict:
         events = scene.reported("events")

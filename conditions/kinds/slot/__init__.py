@@ -7,8 +7,9 @@ from agents.sandbox import Sandbox
 from agents.spec import AgentName, AgentSpec
 from conditions import patterns
 from conditions.spec import ConditionSpec, Phrase, Scene, code, notes
+from conditions.subjects import Subject
 from conditions.values import MISSING, as_number, compared, described, look_up, matches, spelt
-from conditions.verdicts import CannotTellError, Verdict, holds
+from conditions.verdicts import CannotAcceptError, CannotTellError, Verdict, holds
 from studio.lib.conversation import Sight
 from studio.lib.placeholders import NUMBER, PATTERN, TEXT, VALUE, Use, lone_name
 from studio.lib.spec import AS_TEXT, FieldError, Flag, Name, Unquoted, Value
@@ -80,6 +81,20 @@ class Slot(ConditionSpec):
 
     def sights(self, agents: Mapping[AgentName, AgentSpec]) -> list[Sight]:
         return ["slots"]
+
+    @property
+    def subjects(self) -> list[Subject]:
+        return [Subject("slots", self.slot, is_absence=(self.test == "unset") != self.negate)]
+
+    @property
+    def takes_new_value(self) -> bool:
+        return not self.negate and self.test in ("equals", "unset")
+
+    def new_values(self, scene: Scene) -> list[dict[str, Any]]:
+        given = self._assignments(scene) if self.this_turn else [look_up(scene.reported("slots"), self.slot)]
+        if values := [{"value": value} for value in given if value is not None]:
+            return values
+        raise CannotAcceptError("The slot has no value now. If that is right, edit the condition to say “is not set”.")
 
     async def check(self, scene: Scene) -> Verdict:
         if self.this_turn:

@@ -4,9 +4,11 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from agents.spec import AgentName, AgentSpec
+from conditions.kinds.tool.renewing import renewed
 from conditions.spec import ConditionSpec, Phrase, Scene, code, notes
+from conditions.subjects import Subject
 from conditions.values import MISSING, compared, described, differences, listed, spelt
-from conditions.verdicts import CannotTellError, Comparison, Verdict, holds
+from conditions.verdicts import CannotAcceptError, CannotTellError, Comparison, Verdict, holds
 from studio.lib.conversation import Sight, ToolCall
 from studio.lib.placeholders import AS_IT_IS, NUMBER, OR_NAME, TEXT, VALUE
 from studio.lib.spec import AS_VALUE, FieldError, Flag, Name, Values
@@ -44,6 +46,31 @@ class Tool(ConditionSpec):
 
     def sights(self, agents: Mapping[AgentName, AgentSpec]) -> list[Sight]:
         return ["tool_calls", "arguments"] if self.arguments or self.exact_arguments else ["tool_calls"]
+
+    @property
+    def subjects(self) -> list[Subject]:
+        is_absence = (self.times == 0) != self.negate
+        return [Subject("tools", name, is_absence) for name in (self.tool, self.before) if name]
+
+    @property
+    def takes_new_value(self) -> bool:
+        return not self.negate and self.times != 0
+
+    def new_values(self, scene: Scene) -> list[dict[str, Any]]:
+        calls: list[ToolCall] = scene.reported("tool_calls")
+        if not calls:
+            raise CannotAcceptError("The bot called no tool, so there is no new value.")
+        named = [call for call in calls if call["name"] == self.tool]
+        if not named:
+            return [{"tool": call["name"]} for call in calls if call["name"] != self.before]
+        faults = [len(self._faults(call)) if self.arguments or self.exact_arguments else 0 for call in named]
+        fewest = min(faults)
+        if not fewest:
+            if self.times in (None, faults.count(0)):
+                raise CannotAcceptError("It failed on the order of the calls, which is not a value.")
+            return [{"times": faults.count(0)}]
+        nearest = [call["arguments"] for call, size in zip(named, faults, strict=True) if size == fewest]
+        return [{"arguments": renewed(self.arguments, given, more_keys=not self.exact_arguments)} for given in nearest]
 
     async def check(self, scene: Scene) -> Verdict:
         calls: list[ToolCall] = scene.reported("tool_calls")

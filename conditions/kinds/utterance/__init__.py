@@ -1,6 +1,7 @@
 """Checks of the reply's text that need no model."""
 
 from collections.abc import Mapping
+from difflib import SequenceMatcher
 from typing import Annotated, Any
 
 from pydantic import AfterValidator
@@ -8,7 +9,7 @@ from pydantic import AfterValidator
 from agents.sandbox import Sandbox
 from conditions import patterns
 from conditions.spec import ConditionSpec, Phrase, Scene, code, notes
-from conditions.verdicts import Comparison, Verdict, holds
+from conditions.verdicts import CannotAcceptError, Comparison, Verdict, holds
 from studio.lib.conversation import Outcome
 from studio.lib.placeholders import PATTERN, TEXT
 from studio.lib.spec import Flag, Text
@@ -91,6 +92,18 @@ class Exact(Utterance):
 
     def folded(self, text: str) -> str:
         return super().folded(text.strip() if self.trim else text)
+
+    @property
+    def takes_new_value(self) -> bool:
+        return not self.negate
+
+    def new_values(self, scene: Scene) -> list[dict[str, Any]]:
+        texts = [text.strip() if self.trim else text for text in self.texts(scene) if text.strip()]
+        if not texts:
+            raise CannotAcceptError("The reply has no text now, so there is no new value.")
+        likeness = [SequenceMatcher(None, self.exact.split(), text.split()).quick_ratio() for text in texts]
+        best = max(likeness)
+        return [{"exact": text} for text, alike in zip(texts, likeness, strict=True) if alike == best]
 
     async def check(self, scene: Scene) -> Verdict:
         if scene.reply.is_silent and self.exact != "":
