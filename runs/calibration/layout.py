@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from django.forms import ValidationError
 
 from agents.variables import Row
-from runs.calibration.table import Line, Table, TableError, plain_name, usual_use
 from studio.lib.conversation import Reply, fingerprint
+from studio.lib.tables import Line, Table, TableError, plain_name, read_table
 from studio.lib.text import count, normalise, shorten
 
+MOST_BYTES = 5_000_000
 MOST_LABELS = 20
 USES = {
     "user": "The user’s message",
@@ -30,6 +31,23 @@ _USUAL_MEANINGS = {
     "": SKIP,
 }
 _VARIABLE = "variable:"
+# What a column is usually called, by what it holds.
+_USUAL_NAMES = {
+    "user": "user message question input prompt query utterance usermessage usersays usersmessage",
+    "reply": "reply response answer output bot assistant botreply botresponse botsreply",
+    "label": "label verdict passed pass result grade rating rightanswer humanlabel",
+    "reason": "reason comment comments note notes explanation rationale",
+    "retrieved": "knowledge context contexts retrieved retrievedtext evidence passage document documents",
+}
+_USUAL = {name: use for use, names in _USUAL_NAMES.items() for name in names.split()}
+
+
+def usual_use(name: str) -> str:
+    return _USUAL.get(plain_name(name), "label" if plain_name(name).endswith("label") else "")
+
+
+def table_of_examples(content: bytes, header_line: int | None = None) -> Table:
+    return read_table(content, known=usual_use, header_line=header_line, most_bytes=MOST_BYTES)
 
 
 class Example(NamedTuple):

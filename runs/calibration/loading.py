@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from agents.models import Agent
 from runs.calibration.layout import Example
-from runs.calibration.table import TableError
 from runs.models import LabelledExample, Review
 from studio.accounts.models import User
+from studio.lib.tables import TableError
 
 MOST_EXAMPLES = 2000
 

@@ -1,5 +1,7 @@
 """The page that loads labelled examples. The file travels with the form, so nothing is saved before the last step."""
 
+from base64 import b64decode, b64encode
+from contextlib import suppress
 from typing import Any
 
 from django.db import transaction
@@ -10,29 +12,29 @@ from agents.editing.drafts import Draft
 from agents.models import Agent
 from agents.pages.finding import editable_agent
 from agents.variables import rows_of
-from runs.calibration.layout import MEANINGS, Layout
+from runs.calibration.layout import MEANINGS, MOST_BYTES, Layout, table_of_examples
 from runs.calibration.loading import MOST_EXAMPLES, Load
-from runs.calibration.table import MOST_BYTES, TableError, decode, read_table
 from runs.calibration.views import page_context
 from studio.accounts.access import allow
 from studio.accounts.models import Role
+from studio.lib.tables import TableError
 from studio.lib.text import count, storable
 from studio.lib.web import INVALID, Request, go, number, tell, word
 
 _SAMPLE_ROWS = 2
 
 
-def _posted_file(request: Request) -> tuple[str, str]:
+def _posted_file(request: Request) -> tuple[str, bytes]:
     if upload := request.FILES.get("file"):
-        return storable(upload.name or "file").strip(), decode(upload.read(MOST_BYTES + 1))
-    if not (text := request.POST.get("text")):
-        raise TableError("Choose a file.")
-    # A browser sends each line end as two bytes, which must not count against the limit.
-    return word(request, "name")[:255], decode(text.replace("\r\n", "\n").encode())
+        return storable(upload.name or "file").strip(), upload.read(MOST_BYTES + 1)
+    with suppress(ValueError):
+        if content := b64decode(request.POST.get("content", "")):
+            return word(request, "name")[:255], content
+    raise TableError("Choose a file.")
 
 
-def _layout(request: Request, agent: Agent, text: str) -> Layout:
-    table = read_table(text, number(request, "header"))
+def _layout(request: Request, agent: Agent, content: bytes) -> Layout:
+    table = table_of_examples(content, number(request, "header"))
     variables = [*rows_of(agent.spec.variables if agent.current else {}), *Draft(agent).form()["variables"].data]
     uses = request.POST.getlist("use") if number(request, "uses-of") == table.header.number else []
     meanings = dict(zip(request.POST.getlist("label"), request.POST.getlist("meaning"), strict=False))
@@ -40,7 +42,7 @@ def _layout(request: Request, agent: Agent, text: str) -> Layout:
 
 
 def _columns(layout: Layout) -> list[tuple[str, list[str], str]]:
-    header, rows = layout.table
+    header, rows = layout.table.header, layout.table.rows
     return [
         (name or f"Column {column + 1}", [row.cell(column) for row in rows[:_SAMPLE_ROWS]], use)
         for column, (name, use) in enumerate(zip(header.cells, layout.uses, strict=True))
@@ -55,9 +57,10 @@ def load_examples(request: Request, kind: str, pk: int) -> HttpResponse:
     is_confirmed = bool(word(request, "confirm"))
     try:
         if request.method == "POST":
-            name, text = _posted_file(request)
-            layout = _layout(request, agent, text)
-            context |= {"name": name, "text": text, "layout": layout, "columns": _columns(layout), "meanings": MEANINGS}
+            name, content = _posted_file(request)
+            layout = _layout(request, agent, content)
+            context |= {"name": name, "content": b64encode(content).decode()}
+            context |= {"layout": layout, "columns": _columns(layout), "meanings": MEANINGS}
             examples = layout.examples()
             if is_confirmed:
                 with transaction.atomic():

@@ -15,7 +15,7 @@ from studio.bots.models import Bot
 from studio.exchange.document import AGENT_LISTS, CaseDocument
 from studio.exchange.loading import case_data
 from studio.exchange.saving import save_cases
-from studio.exchange.suite_file import SuiteFile
+from studio.exchange.source import Loss, Source
 from studio.exchange.yaml_text import write_yaml
 from studio.lib.conversation import fingerprint
 from studio.lib.endpoints import Endpoint
@@ -60,7 +60,7 @@ class ImportReport:
 
 
 def import_files(
-    files: Sequence[SuiteFile], *, author: User | None = None, dry_run: bool = False, approval: str | bool = False
+    files: Sequence[Source], *, author: User | None = None, dry_run: bool = False, approval: str | bool = False
 ) -> ImportReport:
     """Saves only if nothing existing changes, or `approval` is True or the report's own. Raises FileError."""
     agents = {name: agent.spec for name, agent in published_agents().items()}
@@ -93,7 +93,7 @@ def _without_ids(test: CaseDocument) -> dict[str, Any]:
 
 @dataclass
 class _Import:
-    file: SuiteFile
+    file: Source
     author: User | None
     report: ImportReport
     # Each agent that was changed, with its place in the file and the variables that it had.
@@ -101,6 +101,7 @@ class _Import:
 
     def run(self) -> None:
         document = self.file.document
+        self.report.skipped += [loss._asdict() for loss in self.file.losses]
         bot = self.endpoint(Bot, "bot", document.bot, ("bot",)) if document.bot else None
         for index, provider in enumerate(document.providers):
             self.endpoint(Provider, "provider", provider, ("providers", index))
@@ -113,7 +114,7 @@ class _Import:
         self.tests(self.suite(bot))
 
     def skip(self, place: Place, reason: str) -> None:
-        self.report.skipped.append({"file": self.file.name, "line": self.file.line_of(place), "reason": reason})
+        self.report.skipped.append(Loss(*self.file.spot_of(place), reason)._asdict())
 
     def add(self, what: str, name: str) -> None:
         self.report.added.append({"what": what, "name": name})

@@ -5,9 +5,11 @@ from django.utils.text import slugify
 
 from studio.accounts.access import allow
 from studio.accounts.models import Role
+from studio.exchange.bundle import MOST_BYTES
 from studio.exchange.importing import import_files
 from studio.exchange.loading import export_suite
-from studio.exchange.suite_file import MOST_BYTES, FileError, SuiteFile
+from studio.exchange.source import FileError
+from studio.exchange.suite_file import SuiteFile
 from studio.lib.fields import UnreadableSecretError, seal, unseal
 from studio.lib.text import count
 from studio.lib.web import INVALID, Request, tell, word

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from studio.lib.placeholders import MESSAGE, SAID, Fillable
-from studio.lib.spec import AS_VALUE, FieldError, Flag, Id, Name, Text, Values, as_flag
+from studio.lib.spec import AS_VALUE, FieldError, Flag, Id, Name, Spec, Text, Values, as_flag
 from studio.suites.rows import CaseVariables, Rows
 
 MOST_RETRIES = 10
@@ -45,6 +45,14 @@ class TurnSettings(Fillable):
         return [self.user, self.greeting, self.tool_results] if self.greeting or self.tool_results else self.user
 
 
+class Lost(Spec):
+    """A check that an import could not carry over whole."""
+
+    file: Text
+    line: Annotated[int | None, Field(ge=1, strict=True), AS_VALUE] = None
+    reason: Text
+
+
 class CaseSettings(Fillable):
     takes_variables = {"slots": SAID}
 
@@ -60,6 +68,7 @@ class CaseSettings(Fillable):
     variables: CaseVariables = {}
     # It is played once for each.
     rows: Rows | None = None
+    lost: list[Lost] = []
 
     @model_validator(mode="after")
     def _can_pass(self) -> Self:

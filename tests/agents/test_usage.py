@@ -2,7 +2,7 @@ import pytest
 
 from agents.models import Agent
 from conditions.models import Condition
-from studio.exchange.suite_file import FileError
+from studio.exchange.source import FileError
 from studio.suites.models import Case, Suite, Turn
 from tests.agents.conftest import EMPATHY
 

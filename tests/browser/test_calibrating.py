@@ -117,7 +117,7 @@ def test_a_reviewer_disagrees_edits_previews_publishes_and_regrades_without_the_
 def test_examples_are_loaded_checked_and_removed(page, studio, bot, model):
     text = f'Labels;;\r\nuser;Antwort;label\r\nHi;"Oh no!\r\nSorry.";gut\r\nHi;{STOCK};schlecht\r\n'
     follow(page, "LLM Judges", "Empathy", "Agreement and examples", "Load examples")
-    page.get_by_label("CSV or TSV file").set_input_files(studio.write(text, "labels.csv"))
+    page.get_by_label("CSV, TSV or XLSX file").set_input_files(studio.write(text, "labels.csv"))
     press(page, "Next")
     for field, choice, then in (
         ("Antwort", "The bot’s reply", "Line 3: Choose what the label “gut” means"),

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runs.calibration.layout import Layout
-from runs.calibration.table import MOST_BYTES, TableError, decode, read_table
+from runs.calibration.layout import MOST_BYTES, Layout, table_of_examples
+from studio.lib.tables import TableError
 
 CLEAN = 'user,reply,label\n00731,"Sorry, ""Zoë"".\nOne moment",pass\n=2+2, 9007199254740993 ,fail\n'
 READ = [("00731", 'Sorry, "Zoë".\nOne moment', True), ("=2+2", " 9007199254740993 ", False)]
@@ -14,7 +14,7 @@ READ = [("00731", 'Sorry, "Zoë".\nOne moment', True), ("=2+2", " 90071992547409
 
 def examples(text, variables=None, **choices):
     content = text if isinstance(text, bytes) else text.encode()
-    return Layout(read_table(decode(content)), variables or {}, **choices).examples()
+    return Layout(table_of_examples(content), variables or {}, **choices).examples()
 
 
 def read(text, **choices):
@@ -63,7 +63,7 @@ def test_quotation_marks_in_a_tsv_file_that_does_not_use_them_stay_as_typed():
 
 
 def test_columns_with_unusual_names_are_found_below_a_title():
-    table = read_table("Tabelle 1;;\n\nFrage;Antwort;Urteil\nHallo;Tag, Zoë;gut\n")
+    table = table_of_examples("Tabelle 1;;\n\nFrage;Antwort;Urteil\nHallo;Tag, Zoë;gut\n".encode())
     assert (table.header, table.rows) == ((3, ["Frage", "Antwort", "Urteil"]), [(4, ["Hallo", "Tag, Zoë", "gut"])])
 
 

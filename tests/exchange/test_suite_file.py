@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from studio.exchange.bundle import MOST_BYTES
 from studio.exchange.document import SuiteDocument
-from studio.exchange.suite_file import MOST_BYTES, FileError, SuiteFile
+from studio.exchange.source import FileError
+from studio.exchange.suite_file import SuiteFile
 from studio.exchange.yaml_text import write_yaml
 
 texts = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\x00\r")) | st.sampled_from(

@@ -4,8 +4,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from studio.exchange.bundle import Bundle
+from studio.exchange.importers import read_bundle
 from studio.exchange.importing import ImportReport, import_files
-from studio.exchange.suite_file import FileError, SuiteFile
+from studio.exchange.source import FileError
 from studio.lib.commands import StudioCommand, refuse, write_report
 from studio.lib.text import count, printable
 
@@ -21,7 +23,7 @@ class Command(StudioCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
-            files = [SuiteFile.from_path(path) for path in options["paths"]]
+            files = read_bundle(Bundle.of_paths(options["paths"]))
             report = import_files(files, dry_run=options["dry_run"], approval=options["overwrite"])
         except FileError as error:
             refuse(error)

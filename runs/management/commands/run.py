@@ -19,7 +19,8 @@ from runs.work.inline import play_here
 from studio.bots.models import Bot
 from studio.exchange.document import CaseDocument
 from studio.exchange.loading import case_data, find_suite
-from studio.exchange.suite_file import FileError, SuiteFile
+from studio.exchange.source import FileError
+from studio.exchange.suite_file import SuiteFile
 from studio.lib.commands import COULD_NOT_RUN, StudioCommand, refuse, write_report
 from studio.lib.conversation import Outcome
 from studio.lib.endpoints import MissingSecretError
