@@ -1,50 +1,32 @@
-import re
-
 import pytest
 from django.test import Client
-from django.urls import URLResolver, get_resolver
 
 from studio.accounts.first_admin import setup_path
 from studio.accounts.models import Role, User
+from tests.support.roles import ANYONE, addresses, role_for
 
-PUBLIC = {"sign-in", "sign-out", "set-up"}
-# All that a viewer may post to.
-OWN_ACCOUNT = {"password", "tokens", "revoke-token", "sign-out", "sign-in", "set-up"}
 ACCOUNT = {"name": "Test admin", "email": "Admin@Example.com", "password": "correct horse battery"}
 
 
-def routes(resolver=None, prefix="/"):
-    for entry in (resolver or get_resolver()).url_patterns:
-        if isinstance(entry, URLResolver):
-            yield from routes(entry, f"{prefix}{entry.pattern}")
-        else:
-            url = re.sub(r"<[^>]+>", lambda found: "999" if "int:" in found[0] else "judge", f"{prefix}{entry.pattern}")
-            yield entry.name, url, entry.callback.access
+def is_refusal(response):
+    return response.status_code in (401, 403) or response.headers.get("Location", "").startswith("/sign-in/?next=")
 
 
-def test_every_route_needs_sign_in(database):
-    for name, url, _ in routes():
-        for response in (Client().get(url), Client().post(url)):
-            is_closed = response.status_code == 405 or response.headers.get("Location", "").startswith("/sign-in/")
-            assert is_closed or name in PUBLIC, url
-
-
-@pytest.mark.parametrize("role", Role)
-def test_every_route_refuses_the_roles_below_its_own(sign_in, role):
-    client = sign_in(role)
-    for name, url, access in routes():
-        for send, needed in ((client.get, access.get), (client.post, access.post)):
-            if name != "sign-out":
-                status = send(url).status_code
-                assert status == 405 if needed is None else (status == 403) == (role < needed), url
-
-
-def test_viewers_only_read_and_only_admins_manage_the_studio():
-    for name, url, access in routes():
-        if access.post is not None and name not in OWN_ACCOUNT:
-            assert access.post >= Role.REVIEWER, url
-            assert access.post >= Role.AUTHOR or not url.startswith(("/suites", "/tests", "/turns", "/conditions")), url
-            assert access.post == Role.ADMIN or not url.startswith(("/team", "/bots", "/models")), url
+@pytest.mark.parametrize("role", [ANYONE, *Role])
+def test_every_route_lets_in_exactly_the_roles_that_it_is_meant_for(sign_in, role):
+    client, wrong = sign_in(Role(role)) if role else Client(), []
+    # The API takes tokens, and is walked with them.
+    for path in (path for path in addresses() if not path.startswith("/api/")):
+        answers = {method: client.generic(method, path) for method in ("GET", "POST", "PUT", "DELETE")}
+        answers = {method: answer for method, answer in answers.items() if answer.status_code != 405}
+        assert answers, path
+        for method, answer in answers.items():
+            needed = role_for(method, path, takes_post="POST" in answers)
+            if is_refusal(answer) != (role < needed):
+                wrong.append(f"{method} {path} answered {answer.status_code}, and is meant for {needed!r}")
+        if role and path == "/sign-out/":
+            client.force_login(client.user)
+    assert not wrong, "Correct the view's @allow, or the rules in tests/support/roles.py:\n" + "\n".join(wrong)
 
 
 def test_every_page_has_a_strict_content_security_policy(admin):
