@@ -33,6 +33,7 @@ def _overruled(result: Result) -> dict[str, Any]:
     overrulings = [
         {"repeat": o.turn.repeat, "attempt": o.turn.attempt, "turn": o.turn.position + 1, "condition": o.condition}
         | _overruling(o)
+        | {"deciding": result.is_decided_by(o.turn)}
         | {"message": f"{o.where}: {o.condition}\n  {o.sentence}"}
         for o in overrulings_of(result)
     ]
@@ -85,6 +86,7 @@ def test_reports(run: Run, results: QuerySet[Result]) -> Iterator[dict[str, Any]
             yield {
                 "name": result.name,
                 "id": result.test.get("id"),
+                "result": result.pk,
                 "tags": result.test.get("tags", []),
                 "outcome": result.status if result.is_finished else Outcome.ERROR,
                 "flaky": result.flaky,
@@ -123,8 +125,9 @@ def _original(run: Run) -> dict[str, Any]:
     return {"original": {"outcome": outcome, "passed": was.passed, "failed": was.failed, "errors": was.errors}}
 
 
-def as_json(run: Run) -> bytes:
-    report = {
+def run_report(run: Run) -> dict[str, Any]:
+    """All but the tests."""
+    return {
         "outcome": run.outcome if run.finished_at else Outcome.ERROR,
         "run": run.pk,
         "suite": run.suite_name,
@@ -141,6 +144,9 @@ def as_json(run: Run) -> bytes:
         },
         "overruled": run.overruled,
         **(_original(run) if run.overruled else {}),
-        "tests": list(test_reports(run, run.results.all())),
     }
+
+
+def as_json(run: Run) -> bytes:
+    report = run_report(run) | {"tests": list(test_reports(run, run.results.all()))}
     return json.dumps(report, ensure_ascii=False).encode() + b"\n"

@@ -1,15 +1,9 @@
 import io
-import re
 
 from runs.models import Run
 from runs.reports.data import test_reports, troubles
+from runs.reports.wording import legible
 from studio.lib.conversation import Outcome
-
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-
-
-def _xml_text(text: str) -> str:
-    return _NOT_IN_XML.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def as_junit(run: Run) -> bytes:
@@ -18,11 +12,11 @@ def as_junit(run: Run) -> bytes:
     cases = []
     for test in test_reports(run, run.results.all()):
         seconds = sum(turn.get("seconds", 0) for turn in test["turns"])
-        case = junitparser.TestCase(_xml_text(test["name"]), _xml_text(run.suite_name), round(seconds, 3))
+        case = junitparser.TestCase(legible(test["name"]), legible(run.suite_name), round(seconds, 3))
         if test["outcome"] != Outcome.PASSED:
             kind = junitparser.Failure if test["outcome"] == Outcome.FAILED else junitparser.Error
-            entry = kind(_xml_text(test["message"]))
-            entry.text = _xml_text("\n".join(troubles(test)))
+            entry = kind(legible(test["message"]))
+            entry.text = legible("\n".join(troubles(test)))
             case.result = [entry]
         said = ["Passed after a retry (flaky)."] if test["flaky"] else []
         if "overrulings" in test:
@@ -31,17 +25,17 @@ def as_junit(run: Run) -> bytes:
             properties = junitparser.Properties()  # type: ignore[no-untyped-call]
             properties.add_property(junitparser.Property("original_outcome", test["original_outcome"]))
             for overruling in test["overrulings"]:
-                properties.add_property(junitparser.Property("overruling", _xml_text(overruling["message"])))
+                properties.add_property(junitparser.Property("overruling", legible(overruling["message"])))
             case.append(properties)  # type: ignore[no-untyped-call]
         for turn in test["turns"]:
             if turn["outcome"] != Outcome.SKIPPED:
                 said += [f"User: {turn['user']}", *(f"Bot: {text}" for text in turn["replies"])]
-        case.system_out = _xml_text("\n".join(said))
+        case.system_out = legible("\n".join(said))
         cases.append(case)
-    suite = junitparser.TestSuite(_xml_text(run.suite_name))
-    suite.add_property("extent", _xml_text(run.extent))
+    suite = junitparser.TestSuite(legible(run.suite_name))
+    suite.add_property("extent", legible(run.extent))
     for name, value in run.labels.items():
-        suite.add_property(f"label.{name}", _xml_text(value))
+        suite.add_property(f"label.{name}", legible(value))
     suite.add_testcases(cases)
     document = junitparser.JUnitXml()
     document.add_testsuite(suite)

@@ -88,7 +88,7 @@ def test_a_plain_run_imports_no_heavy_library_that_it_does_not_use(home, serve):
     log = home.command("run", file, PYTHONPROFILEIMPORTTIME="1").stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "aiohttp" in imported
-    assert not imported & {"anthropic", "celery", "cryptography", "granian", "rich", "RestrictedPython"}
+    assert not imported & {"anthropic", "celery", "cryptography", "granian", "rich", "RestrictedPython", "xlsxwriter"}
 
 
 def test_the_wheel_holds_the_templates_static_files_and_console_script(tmp_path):

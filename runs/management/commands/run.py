@@ -62,7 +62,7 @@ class Command(StudioCommand):
         parser.add_argument("--max-calls", metavar="N", help="stop after this many model calls")
         parser.add_argument("--max-cost", metavar="DOLLARS", help="stop once the models have cost this much")
         for key, report in REPORTS.items():
-            parser.add_argument(f"--{key}", type=Path, metavar="PATH", help=f"write a {report.label} report")
+            parser.add_argument(f"--{key}", type=Path, metavar="PATH", help=f"write a report: {report.label}")
 
     def handle(self, *args: Any, **options: Any) -> None:
         target, tags = options["target"], options["tag"]
