@@ -8,11 +8,14 @@ from agents import shared
 from agents.models import published_agents
 from conditions.spec import ConditionSpec, blind_spot
 from studio.bots.models import Bot
-from studio.lib.forms import SpecForm
+from studio.lib.forms import SpecForm, checkbox
 from studio.lib.loop import wait_for
 from studio.lib.spec import FieldError
 
 C = TypeVar("C", bound=ConditionSpec)
+
+OPENING_LABEL = "What happened as the session started counts too"
+OPENING_HELP = "For the first turn with a Rasa bot."
 
 
 def verb_field(plain: str, negated: str) -> forms.TypedChoiceField:
@@ -30,6 +33,14 @@ def name_field(label: str, part: str, *, required: bool = True) -> forms.CharFie
     """A name, with those that the bot has been seen to use on offer."""
     attrs = {"list": f"seen-{part}", "autocomplete": "off", "class": "mono", "placeholder": label if required else ""}
     return forms.CharField(label=label, required=required, strip=part != "buttons", widget=forms.TextInput(attrs))
+
+
+def message_field() -> forms.IntegerField:
+    return forms.IntegerField(label="Only this message of the reply", required=False, help_text="1 is the first.")
+
+
+def plain_text_field() -> forms.BooleanField:
+    return checkbox("Ignore line breaks, extra spaces and HTML tags")
 
 
 class ConditionForm(SpecForm[C]):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from django.forms import ValidationError
 
 from agents.variables import Row
-from studio.lib.conversation import Reply, fingerprint
+from studio.lib.conversation import FINE_PRINT, Reply, fingerprint
 from studio.lib.tables import Line, Table, TableError, plain_name, read_table
 from studio.lib.text import count, normalise, shorten
 
@@ -64,7 +64,10 @@ class Example(NamedTuple):
 
 def digest_of(conversation: list[dict[str, Any]], variables: Mapping[str, Any]) -> str:
     """The same for two cases that differ only in how long the bot took."""
-    said = [[turn["user"], vars(Reply(**turn["reply"] | {"seconds": 0}))] for turn in conversation]
+    said = []
+    for turn in conversation:
+        parts = vars(Reply(**turn["reply"] | {"seconds": 0}))
+        said.append([turn["user"], {name: part for name, part in parts.items() if name not in FINE_PRINT}])
     return fingerprint([said, variables])
 
 

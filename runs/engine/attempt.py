@@ -20,7 +20,7 @@ async def grade(conditions: Sequence[ConditionSpec], scene: Scene) -> list[Verdi
 
 
 async def take_turn(turn: TurnSettings, session: Session, stage: Stage, record: TurnRecord) -> Reply:
-    line = Line(stage.bot, record.wire, tool_results=turn.tool_results)
+    line = Line(stage.bot, record.wire, tool_results=turn.tool_results, metadata=turn.metadata)
     return await (line.hear_greeting(session) if turn.greeting else line.say(turn.user, session))
 
 

@@ -54,6 +54,7 @@ class Line:
     seconds: float = 0.0
     # This turn's stub results by tool name, for a bot whose tools Turnproof answers.
     tool_results: Mapping[str, Any] = field(default_factory=dict)
+    metadata: Mapping[str, Any] = field(default_factory=dict)
     # The answer that a mapping reads, for a connection test to show.
     answer: Response | None = None
 
@@ -68,6 +69,8 @@ class Line:
         spec = self.client.spec
         if self.tool_results and not spec.takes_tool_results:
             raise BotError("This turn sets tool results, but this bot runs its own tools.")
+        if self.metadata and not spec.takes_metadata:
+            raise BotError("This turn has metadata, which only a Rasa bot takes. Remove it in the turn's settings.")
         if spec.greets and not session.is_greeted:
             await self.hear_greeting(session)
         self.seconds = 0.0

@@ -38,6 +38,8 @@ class Session:
 class BotSpec(Endpoint):
     # Whether Turnproof answers its tool calls with stub results.
     takes_tool_results: ClassVar[bool] = False
+    # Whether a turn's metadata can be sent with its message.
+    takes_metadata: ClassVar[bool] = False
 
     @property
     def greets(self) -> bool:

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 Part = Literal["slots", "tool_calls", "events", "buttons"]
 # What a condition may need to see of a reply.
@@ -47,6 +47,23 @@ class Button(TypedDict):
     payload: Any
 
 
+class RichMessage(TypedDict):
+    """A message that is not just text, as a place in a reply's `texts` and a stretch of its `buttons`."""
+
+    texts_before: int
+    has_text: bool
+    buttons: list[int]
+
+
+class Message(NamedTuple):
+    text: str
+    buttons: Sequence[Button] = ()
+
+
+# The parts of a reply that only some plain conditions read. Judges and scripts are not shown them.
+FINE_PRINT = ("rich_messages", "unsplit_texts", "opening_events")
+
+
 @dataclass
 class Reply:
     """A bot's answer to one message. A part that is None was not reported, which is not the same as empty."""
@@ -65,10 +82,34 @@ class Reply:
     visible_events: list[str] | None = None
     # Whether each value given to a slot is among the events, so that no event means no value was given.
     reports_assignments: bool = False
+    rich_messages: list[RichMessage] = field(default_factory=list, compare=False)
+    # `texts` as the bot wrote them, if its channel cut any into several.
+    unsplit_texts: list[str] | None = None
+    # In the first turn: what happened as the session started, before the user spoke.
+    opening_events: list[dict[str, Any]] = field(default_factory=list)
 
     @property
     def text(self) -> str:
         return "\n".join(self.texts)
+
+    @property
+    def messages(self) -> list[Message]:
+        """In the order sent, with those that have no text."""
+        messages: list[Message] = []
+        placed = 0
+        for rich in self.rich_messages:
+            messages += map(Message, self.texts[placed : rich["texts_before"]])
+            placed = rich["texts_before"] + rich["has_text"]
+            text = "".join(self.texts[rich["texts_before"] : placed])
+            messages.append(Message(text, (self.buttons or [])[slice(*rich["buttons"])]))
+        messages += map(Message, self.texts[placed:])
+        return messages or ([] if self.is_silent else [Message("")])
+
+    def button_groups(self, message: int | None = None) -> list[Sequence[Button]]:
+        """The buttons of each message, or of one. Those that came beside the messages count for every one."""
+        groups = [sent.buttons for sent in self.messages]
+        loose = (self.buttons or [])[: len(self.buttons or ()) - sum(map(len, groups))]
+        return [loose, *(groups[message - 1 : message] if message else groups)]
 
     @property
     def is_silent(self) -> bool:

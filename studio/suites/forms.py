@@ -74,6 +74,7 @@ class MessageForm(SpecForm[TurnSettings]):
 
 class TurnSettingsForm(SpecForm[TurnSettings]):
     spec_class = TurnSettings
+    tables = ("tool_results", "metadata")
 
     retries = _retries("More attempts after this turn fails. Each replays the conversation from its start.")
 
@@ -83,15 +84,22 @@ class TurnSettingsForm(SpecForm[TurnSettings]):
         label="Tool results in this turn",
         help_text="What a tool answers when the bot calls it, instead of the bot's usual stub. Text or JSON.",
     )
+    metadata = RowsField(
+        noun="value",
+        label="Metadata sent with the message",
+        help_text='For a Rasa bot. 2 is a number and true is a boolean. Write "2" in quotes for text.',
+    )
 
     def __init__(self, data: Any, *, saved: TurnSettings, bot: Bot | None) -> None:
         super().__init__(data, saved=saved)
         if not (saved.tool_results or (bot and bot.spec.takes_tool_results)):
             del self.fields["tool_results"]
+        if not (saved.metadata or (bot and bot.spec.takes_metadata)):
+            del self.fields["metadata"]
 
     def fill(self, saved: TurnSettings) -> dict[str, Any]:
-        return super().fill(saved) | {"tool_results": write_cells(saved.tool_results)}
+        return super().fill(saved) | {name: write_cells(getattr(saved, name)) for name in self.tables}
 
     def collect(self) -> dict[str, Any]:
-        results = read_cells(self.cleaned_data.get("tool_results", {}))
-        return super().collect() | {"user": self.initial["user"], "tool_results": results}
+        tables = {name: read_cells(self.cleaned_data.get(name, {})) for name in self.tables}
+        return super().collect() | {"user": self.initial["user"], **tables}

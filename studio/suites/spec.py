@@ -19,7 +19,7 @@ Tags = Annotated[list[Name], AfterValidator(lambda tags: list(dict.fromkeys(tags
 
 
 class TurnSettings(Fillable):
-    takes_variables = {"user": MESSAGE, "tool_results": SAID}
+    takes_variables = {"user": MESSAGE, "tool_results": SAID, "metadata": SAID}
 
     id: Id | None = None
     user: Annotated[Text, Field(max_length=100_000)]
@@ -27,6 +27,8 @@ class TurnSettings(Fillable):
     greeting: Flag = False
     retries: Retries = 0
     tool_results: Values = {}
+    # Sent with the message.
+    metadata: Values = {}
 
     @model_validator(mode="before")
     @classmethod
@@ -42,6 +44,8 @@ class TurnSettings(Fillable):
     @property
     def stimulus(self) -> Any:
         """All that the bot's reply depends on."""
+        if self.metadata:
+            return [self.user, self.greeting, self.tool_results, self.metadata]
         return [self.user, self.greeting, self.tool_results] if self.greeting or self.tool_results else self.user
 
 

@@ -73,6 +73,12 @@ def test_a_form_makes_the_condition_that_a_file_would(admin, first, fields, cond
         {"tool": "t", "arguments": {"n": None, "o": {"a": 1}}, "exact_arguments": True},
         {"event": "e", "type": "flow"},
         {"button": "Go ", "ignore_case": True},
+        {"button": "G", "match": "regex", "payload": "/go", "position": 2, "message": 1, "or_payload": True},
+        {"regex": "a", "message": 2, "plain_text": True, "allow_silence": True},
+        {"exact": "a", "unsplit": True},
+        {"slot": "s", "value": "4", "this_turn": True, "last_value": True, "with_opening": True, "same_type": True},
+        {"event": "e", "or_names": ["f", "g"], "after": ["slot s"], "details": {"n": "1", "l": ["a"]}},
+        {"event": "e", "min_confidence": 0.5, "with_opening": True},
     ],
 )
 def test_opening_a_condition_and_saving_it_changes_nothing(admin, first, condition):
@@ -81,7 +87,8 @@ def test_opening_a_condition_and_saving_it_changes_nothing(admin, first, conditi
     fields = {"kind": stored.kind, "condition": stored.pk, "revision": stored.revision}
     for field in form_beside(type(stored.spec))(saved=stored.spec):
         if isinstance(field.field, RowsField):
-            fields[f"{field.name}-name"], fields[f"{field.name}-value"] = zip(*field.value(), strict=True)
+            rows = field.value() or [("", "")]
+            fields[f"{field.name}-name"], fields[f"{field.name}-value"] = zip(*rows, strict=True)
         elif field.value() is not None:
             fields[field.name] = field.value()
     assert admin.htmx(f"/turns/{first.pk}/conditions/save/", fields).status_code == 200

@@ -34,7 +34,12 @@ class Slot(ConditionSpec):
     slot: Name
     match: Annotated[Literal["equals", "contains", "regex", "greater", "less"], AS_TEXT] = "equals"
     value: Value = None
+    # Expected text does not match the number or boolean that it spells.
+    same_type: Flag = False
     this_turn: Flag = False
+    # With `this_turn`: only the last value that it was given counts.
+    last_value: Flag = False
+    with_opening: Flag = False
 
     @model_validator(mode="before")
     @classmethod
@@ -48,6 +53,9 @@ class Slot(ConditionSpec):
 
     @model_validator(mode="after")
     def _value_suits_match(self) -> Self:
+        for setting in ("last_value", "with_opening"):
+            if getattr(self, setting) and not self.this_turn:
+                raise FieldError(setting, "This goes only with a value that is given in this turn (this_turn).")
         if self.match != "equals" and self.value in (None, ""):
             raise FieldError("value", f"“{self.match}” needs a value.")
         if self.match == "regex" and not isinstance(self.value, str):
@@ -73,7 +81,13 @@ class Slot(ConditionSpec):
     def sentence(self) -> list[str | Phrase]:
         value = [] if self.value is None else [code(spelt(self.value))]
         verb = self.either(*VERBS[self.test])
-        return ["Slot", code(self.slot), verb, *value, *notes(at_some_point_in_this_turn=self.this_turn)]
+        switches = notes(
+            same_type=self.same_type,
+            at_some_point_in_this_turn=self.this_turn and not self.last_value,
+            as_its_last_change_in_this_turn=self.last_value,
+            session_start_included=self.with_opening,
+        )
+        return ["Slot", code(self.slot), verb, *value, *switches]
 
     async def verify(self, sandbox: Sandbox, agents: Mapping[Any, Any], *, saving: bool) -> None:
         if self.match == "regex":
@@ -114,7 +128,7 @@ class Slot(ConditionSpec):
         if actual is None or test in ("set", "unset"):
             return (actual is None) == (test == "unset")
         if test == "equals":
-            return matches(self.value, actual)
+            return matches(self.value, actual) and (not self.same_type or matches(actual, self.value))
         if test == "contains" and isinstance(actual, list):
             return any(matches(self.value, member) for member in actual)
         if test in ("greater", "less"):
@@ -165,8 +179,9 @@ class Slot(ConditionSpec):
 
     def _assignments(self, scene: Scene) -> list[Any]:
         names = (self.slot, self.slot.partition(".")[0])
-        return [
+        given = [
             look_up({event["name"]: event.get("value")}, self.slot)
-            for event in scene.reply.events or ()
+            for event in [*(scene.reply.opening_events if self.with_opening else ()), *(scene.reply.events or ())]
             if event["type"] == "slot" and event.get("name") in names
         ]
+        return given[-1:] if self.last_value else given

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from conditions.forms import ConditionForm, name_field
+from conditions.forms import OPENING_HELP, OPENING_LABEL, ConditionForm, name_field
 from conditions.kinds.slot import VERBS, Slot
 from conditions.values import spelt
 from studio.lib.forms import Growing, TypedText, checkbox, read_json
@@ -10,7 +10,7 @@ from studio.lib.forms import Growing, TypedText, checkbox, read_json
 
 class SlotForm(ConditionForm[Slot]):
     spec_class = Slot
-    options = ("negate", "this_turn", "as_json")
+    options = ("negate", "this_turn", "last_value", "with_opening", "as_json", "same_type")
     error_fields = {"match": "test"}
 
     slot = name_field("Slot name", "slots")
@@ -21,6 +21,9 @@ class SlotForm(ConditionForm[Slot]):
     value = TypedText(label="Value", required=False, widget=Growing("Value"))
     negate = checkbox("The opposite must hold")
     this_turn = checkbox("It is given this value at some point in this turn")
+    last_value = checkbox("Only the last value that it is given in this turn counts")
+    with_opening = checkbox(OPENING_LABEL, OPENING_HELP)
+    same_type = checkbox("Text such as 4 or true matches only text")
     as_json = checkbox("The value is JSON, so its type must match too")
 
     def fill(self, saved: Slot) -> dict[str, Any]:

@@ -1,18 +1,21 @@
 """Checks of the reply's text that need no model."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from difflib import SequenceMatcher
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, model_validator
 
 from agents.sandbox import Sandbox
 from conditions import patterns
+from conditions.messages import Ordinal, missing_message
 from conditions.spec import ConditionSpec, Phrase, Scene, code, notes
 from conditions.verdicts import CannotAcceptError, Comparison, Verdict, holds
 from studio.lib.conversation import Outcome
 from studio.lib.placeholders import PATTERN, TEXT
-from studio.lib.spec import Flag, Text
+from studio.lib.plain_text import plain
+from studio.lib.spec import FieldError, Flag, Text
 from studio.lib.text import normalise, quoted
 
 
@@ -32,19 +35,53 @@ def silence() -> Verdict:
 class Utterance(ConditionSpec):
     ignore_case: Flag = False
     any_message: Flag = False
+    message: Ordinal = None
+    plain_text: Flag = False
+    unsplit: Flag = False
+    allow_silence: Flag = False
+
+    @model_validator(mode="after")
+    def _picks_messages_one_way(self) -> Self:
+        if self.message and (self.any_message or self.unsplit):
+            other = "try each message by itself" if self.any_message else "keep split messages whole"
+            raise FieldError("message", f"A condition cannot look at one message and also {other}.")
+        return self
 
     def texts(self, scene: Scene) -> list[str]:
-        return (scene.reply.texts or [""]) if self.any_message else [scene.reply.text]
+        reply = scene.reply
+        texts = reply.texts
+        if self.unsplit and reply.unsplit_texts:
+            texts = reply.unsplit_texts
+        elif self.message or self.plain_text:
+            texts = [sent.text for sent in reply.messages][(self.message or 1) - 1 : self.message]
+        if self.plain_text:
+            texts = list(map(plain, texts))
+        return (texts or [""]) if self.any_message else ["\n".join(texts)]
+
+    def flat(self, text: str) -> str:
+        """For an expected text."""
+        return plain(text) if self.plain_text else text
 
     def folded(self, text: str) -> str:
-        return normalise(text, ignore_case=self.ignore_case)
+        # Only a regex has a use for the lines that part messages in plain text.
+        return normalise(" ".join(text.split()) if self.plain_text else text, ignore_case=self.ignore_case)
+
+    def absence(self, scene: Scene) -> Verdict | None:
+        """The verdict if there is nothing to look at."""
+        verdict = silence() if scene.reply.is_silent else missing_message(scene.reply, self.message)
+        return replace(verdict, outcome=Outcome.PASSED) if verdict and self.allow_silence else verdict
+
+    @property
+    def subject(self) -> str:
+        return f"Message {self.message}" if self.message else "The reply"
 
     def says(self, verb: str, negated_verb: str, text: str) -> list[str | Phrase]:
         if self.any_message:
             opening = f"{self.either('Some', 'No')} message {verb}"
         else:
-            opening = f"Reply {self.either(verb, negated_verb)}"
-        return [opening, code(text), *notes(any_case=self.ignore_case)]
+            opening = f"{self.subject if self.message else 'Reply'} {self.either(verb, negated_verb)}"
+        switches = {"plain_text": self.plain_text, "unsplit": self.unsplit, "or_no_reply": self.allow_silence}
+        return [opening, code(text), *notes(any_case=self.ignore_case, **switches)]
 
 
 class Contains(Utterance):
@@ -54,21 +91,28 @@ class Contains(Utterance):
 
     contains: Needle
 
+    @model_validator(mode="after")
+    def _leaves_something_to_find(self) -> Self:
+        if not self.flat(self.contains):
+            raise FieldError("contains", "Without its tags and spaces it is empty, so every reply would match.")
+        return self
+
     def sentence(self) -> list[str | Phrase]:
         return self.says("contains", "does not contain", self.contains)
 
     async def check(self, scene: Scene) -> Verdict:
-        if scene.reply.is_silent:
-            return silence()
-        needle = self.folded(self.contains)
-        if any(needle in self.folded(text) for text in self.texts(scene)):
+        if verdict := self.absence(scene):
+            return verdict
+        needle, texts = self.folded(self.flat(self.contains)), self.texts(scene)
+        if any(needle in self.folded(text) for text in texts):
             return holds(
-                True, f"The reply contains {quoted(self.contains)}.", quote=self.contains if self.negate else ""
+                True, f"{self.subject} contains {quoted(self.contains)}.", quote=self.contains if self.negate else ""
             )
-        message = f"The reply does not contain {quoted(self.contains)}."
-        if near := self._near_miss(scene.toolkit.masker.text(scene.reply.text)):
+        message = f"{self.subject} does not contain {quoted(self.contains)}."
+        seen = "\n".join(texts)
+        if near := self._near_miss(scene.toolkit.masker.text(seen)):
             return holds(False, f"{message} The nearest is {quoted(near)}.", Comparison(self.contains, near))
-        return holds(False, message, Comparison(self.contains, scene.reply.text, alike=False))
+        return holds(False, message, Comparison(self.contains, seen, alike=False))
 
     def _near_miss(self, text: str) -> str:
         """The stretch of the reply that differs only in case, spacing, punctuation or invisible characters."""
@@ -106,14 +150,14 @@ class Exact(Utterance):
         return [{"exact": text} for text, alike in zip(texts, likeness, strict=True) if alike == best]
 
     async def check(self, scene: Scene) -> Verdict:
-        if scene.reply.is_silent and self.exact != "":
-            return silence()
+        if (self.exact or self.message) and (verdict := self.absence(scene)):
+            return verdict
         texts = self.texts(scene)
-        if self.folded(self.exact) in map(self.folded, texts):
-            return holds(True, f"The reply is {quoted(self.exact)}.")
+        if self.folded(self.flat(self.exact)) in map(self.folded, texts):
+            return holds(True, f"{self.subject} is {quoted(self.exact)}.")
         message = f"Expected {quoted(self.exact)}, and the bot said {', '.join(map(quoted, texts))}."
         if self.negate:
-            message = f"The reply is not {quoted(self.exact)}."
+            message = f"{self.subject} is not {quoted(self.exact)}."
         return holds(False, message, *(Comparison(normalise(self.exact), normalise(text)) for text in texts))
 
 
@@ -131,13 +175,13 @@ class Regex(Utterance):
         await patterns.refuse_bad_pattern(sandbox, "regex", self.regex)
 
     async def check(self, scene: Scene) -> Verdict:
-        if scene.reply.is_silent:
-            return silence()
+        if verdict := self.absence(scene):
+            return verdict
         texts = self.texts(scene)
         found = await patterns.search(scene.toolkit.sandbox, self.regex, texts, ignore_case=self.ignore_case)
         if found is None:
-            comparison = Comparison(self.regex, scene.reply.text, expected_type="regex", alike=False)
-            return holds(False, f"Nothing in the reply matches {self.regex}", comparison)
+            comparison = Comparison(self.regex, "\n".join(texts), expected_type="regex", alike=False)
+            return holds(False, f"Nothing in {self.subject.lower()} matches {self.regex}", comparison)
         # A match may be a piece of a secret, which masking would no longer recognise.
         is_safe = found in scene.toolkit.masker.text(scene.reply.text)
-        return holds(True, f"The reply matches {self.regex}", quote=found if self.negate and is_safe else "")
+        return holds(True, f"{self.subject} matches {self.regex}", quote=found if self.negate and is_safe else "")

@@ -1,6 +1,6 @@
 from typing import Any, TypeVar
 
-from conditions.forms import ConditionForm, verb_field
+from conditions.forms import ConditionForm, message_field, plain_text_field, verb_field
 from conditions.kinds.utterance import Contains, Exact, Regex, Utterance
 from studio.lib.forms import Growing, TypedText, checkbox
 
@@ -10,11 +10,15 @@ U = TypeVar("U", bound=Utterance)
 class UtteranceForm(ConditionForm[U]):
     """The text field has one name in every kind, so that it keeps its text when the kind is changed."""
 
-    options = ("ignore_case", "any_message", "trim")
+    options = ("ignore_case", "any_message", "trim", "plain_text", "unsplit", "allow_silence", "message")
     error_fields = {"contains": "text", "exact": "text", "regex": "text"}
 
     ignore_case = checkbox("Ignore upper and lower case")
     any_message = checkbox("Try each of the bot's messages by itself")
+    plain_text = plain_text_field()
+    unsplit = checkbox("Keep a message whole that Rasa split at its blank lines")
+    allow_silence = checkbox("Pass if the bot sends no such message at all")
+    message = message_field()
 
     def fill(self, saved: U) -> dict[str, Any]:
         return super().fill(saved) | {"text": getattr(saved, saved.key)}

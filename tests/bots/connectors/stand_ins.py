@@ -115,8 +115,14 @@ class Rasa:
         said["metadata"] = metadata if self.keeps_metadata else {}
         turn = [said, {"event": "user_featurization"}, *self.script[message], action("action_listen")]
         events += (event | {"timestamp": time.time()} for event in opening + turn)
-        texts = [part for event in turn if event["event"] == "bot" for part in event["text"].split("\n\n")]
-        return [{"recipient_id": sender, "text": text} for text in texts]
+        return [{"recipient_id": sender, **item} for event in turn if event["event"] == "bot" for item in _sent(event)]
+
+
+def _sent(uttered):
+    """The REST channel splits a text at its blank lines, unless it has buttons."""
+    if buttons := uttered.get("data", {}).get("buttons"):
+        return [{"text": uttered["text"], "buttons": buttons}]
+    return [{"text": part} for part in uttered["text"].split("\n\n")]
 
 
 def ai(content, **more):

@@ -35,7 +35,7 @@ def read_agui(events):
 
 def read_rasa(tracker):
     reply = Reply(["Hi"])
-    add_doings(reply, tracker["slots"], events_of_turn(tracker["events"], 1, "Hi"))
+    add_doings(reply, tracker["slots"], events_of_turn(tracker["events"], 1, "Hi"), tracker["events"][:1])
     return reply
 
 

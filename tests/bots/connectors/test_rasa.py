@@ -190,3 +190,28 @@ def test_conditions_know_what_rasa_reports(serve, run):
     tests = [case(f"Test {number}", check) for number, (_, check) in enumerate(checks)]
     finished = run(suite(settings_for("rasa", serve(Rasa(SCRIPT)).url), *tests))
     assert finished.outcomes == [outcome for outcome, _ in checks]
+
+
+def test_a_split_response_is_also_kept_whole(rasa):
+    chat = rasa()
+    assert chat.say("greet").unsplit_texts == ["Hello!\n\nI book tables."]
+    assert chat.say("book").unsplit_texts is None
+
+
+def test_only_the_first_turn_has_the_events_from_before_it(rasa):
+    chat = rasa(slots={"guests": 2})
+    assert chat.say("greet").opening_events == [{"type": "slot", "name": "guests", "value": 2}]
+    assert chat.say("greet").opening_events == []
+
+
+def test_a_turns_metadata_is_sent_beside_the_mark(serve, run):
+    server = serve(Rasa(SCRIPT))
+    turns = [{**turn("greet", {"contains": "Hello"}), "metadata": {"lang": "de"}}, turn("greet")]
+    assert run(suite(settings_for("rasa", server.url), case("Test", *turns))).outcomes == ["passed"]
+    sent = [received.json["metadata"] for received in server.received if received.body]
+    assert sent == [{"lang": "de", "turnproof_turn": 1}, {"turnproof_turn": 2}]
+
+
+def test_metadata_for_another_kind_of_bot_is_an_error(run):
+    test = case("Test", {**turn("Hello", {"regex": "."}), "metadata": {"lang": "de"}})
+    assert run(suite({"name": "Demo", "kind": "demo"}, test)).outcomes == ["error"]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from studio.lib.conversation import Button, Reply, ToolCall
+from studio.lib.conversation import Button, Reply, RichMessage, ToolCall
 from studio.lib.text import parse_json
 
 T = TypeVar("T")
@@ -43,6 +43,7 @@ def add_message(reply: Reply, message: Any) -> None:
     if not isinstance(message, dict) or not any(key in message for key in ("text", "image", "buttons", "custom")):
         # Taken as a payload, words under another key would let a negated text check pass unseen.
         raise ValueError('each reply must be text, or an object with "text", "image", "buttons" or "custom"')
+    texts_before, buttons_before = len(reply.texts), len(reply.buttons or ())
     for key, into in (("text", reply.texts), ("image", reply.images)):
         if not isinstance(message.get(key), str | None):
             raise ValueError(f'the "{key}" of a reply must be text')
@@ -52,6 +53,10 @@ def add_message(reply: Reply, message: Any) -> None:
         reply.buttons = (reply.buttons or []) + buttons
     if message.get("custom") is not None:
         reply.payloads.append(message["custom"])
+    has_text = len(reply.texts) > texts_before
+    if buttons or not has_text:
+        stretch = [buttons_before, len(reply.buttons or ())]
+        reply.rich_messages.append(RichMessage(texts_before=texts_before, has_text=has_text, buttons=stretch))
 
 
 def read_arguments(arguments: Any) -> dict[str, Any] | str | None:

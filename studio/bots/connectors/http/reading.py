@@ -105,6 +105,8 @@ def _add_replies(reply: Reply, answer: Any, mapping: AnswerMapping) -> None:
     if mapping.is_stream and reply.texts and mapping.pieces != "separate":
         said = list(filter(None, reply.texts))
         reply.texts = ["".join(said)] if mapping.pieces == "join" else _full_grown(said)
+        # They were pieces, not messages.
+        reply.rich_messages = []
 
 
 def _full_grown(said: list[str]) -> list[str]:

@@ -31,6 +31,7 @@ class RasaBot(ProtocolBot):
     label = "Rasa"
     summary = "Rasa Open Source or Pro, with slots, actions, flows and intents from its tracker."
     key_place = "query:token"
+    takes_metadata = True
 
     url: Url
     tracker: Flag = True
@@ -49,7 +50,7 @@ class RasaBot(ProtocolBot):
             await self._seed(session, line)
         # The sender is new for each session, so the turn's number is unique, and leaves nothing random in a slot.
         number = session.turns + 1
-        request = {"sender": session.id, "message": message, "metadata": {TURN_MARK: number}}
+        request = {"sender": session.id, "message": message, "metadata": {**line.metadata, TURN_MARK: number}}
         answer = await self.ask(line, self._webhook_url, request, advice=_WEBHOOK_ADVICE)
         with reading(answer, line, "a list of Rasa messages"):
             reply = _read_messages(answer)
@@ -58,7 +59,9 @@ class RasaBot(ProtocolBot):
             answer = await self.ask(line, url, advice=_TRACKER_ADVICE, is_timed=False)
             with reading(answer, line, "a Rasa tracker"):
                 tracker = json_object(answer)
-                add_doings(reply, tracker["slots"], events_of_turn(tracker["events"], number, message))
+                events = events_of_turn(tracker["events"], number, message)
+                opening = [] if session.turns else tracker["events"][: -len(events)]
+                add_doings(reply, tracker["slots"], events, opening)
         elif reply.is_silent:
             raise BotError(
                 "Rasa answered with no message. It does so when it stays silent and when it breaks, "
@@ -98,6 +101,7 @@ def _read_messages(answer: str) -> Reply:
     for message in typed(list, parse_json(answer)):
         if "attachment" in typed(dict, message):
             reply.payloads.append({"attachment": message.pop("attachment")})
+            message.setdefault("buttons", [])
         if message.keys() - {"recipient_id"}:
             add_message(reply, message)
     return reply

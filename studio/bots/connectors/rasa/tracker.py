@@ -32,7 +32,7 @@ def events_of_turn(events: list[Event], number: int, message: str) -> list[Event
     )
 
 
-def add_doings(reply: Reply, slots: Any, events: list[Event]) -> None:
+def add_doings(reply: Reply, slots: Any, events: list[Event], opening: list[Event]) -> None:
     if reply.is_silent and any(
         event["event"] == "bot" and optional(str, event.get("text")).strip() for event in events
     ):
@@ -41,6 +41,10 @@ def add_doings(reply: Reply, slots: Any, events: list[Event]) -> None:
     reply.tool_calls = [call for call in map(_as_call, events) if call]
     reply.events = list(_reported(events))
     reply.reports_assignments = True
+    reply.opening_events = list(_reported(opening)) if opening else []
+    written = [text for e in opening + events if e["event"] == "bot" and (text := optional(str, e.get("text")))]
+    if written != reply.texts and any("\n\n" in text for text in written):
+        reply.unsplit_texts = written
 
 
 def _as_call(event: Event) -> ToolCall | None:
@@ -80,7 +84,18 @@ def _reported(events: list[Event]) -> Iterator[Event]:
             yield {"type": "form", "name": name} if name else {"type": "form_ended"}
         elif kind not in _BOOKKEEPING:
             names = [event[key] for key in _NAME_KEYS if event.get(key)]
-            yield {"type": kind, **({"name": names[0]} if names else {})}
+            step = {"step_id": event["step_id"]} if event.get("step_id") else {}
+            reported = {"type": kind, **({"name": names[0]} if names else {}), **step}
+            if kind == "flow_started" and event.get("flow_id") == "pattern_clarification":
+                yield from _clarification(reported, optional(dict, event.get("metadata")))
+            else:
+                yield reported
+
+
+def _clarification(started: Event, offered: dict[str, Any]) -> Iterator[Event]:
+    ids, names = (sorted(set(map(str, optional(list, offered.get(key))))) for key in ("clarification_ids", "names"))
+    yield started | {"flow_ids": ids, "flow_names": names}
+    yield from ({"type": "clarification_option", "name": flow} for flow in ids)
 
 
 def _understood(parsed: dict[str, Any]) -> Iterator[Event]:
