@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from agents.providers import PROVIDERS, ProviderSpec
 from agents.spec import AGENT_KINDS, AgentName, AgentSpec
+from studio.accounts.audit import Topic, record
 from studio.accounts.models import User
 from studio.lib.fields import JsonText, SavedEndpoint, unseal
 
@@ -24,6 +25,9 @@ class Provider(SavedEndpoint):
         if not self.pk:
             self.is_default = not Provider.objects.filter(is_default=True).exists()
         super().save(*args, **kwargs)
+
+    def get_absolute_url(self) -> str:
+        return reverse("provider", args=[self.pk])
 
     @property
     def spec(self) -> ProviderSpec:
@@ -77,6 +81,7 @@ class Agent(models.Model):
             note=note,
         )
         self.save()
+        record(Topic.AGENTS, "published version {} of the {} {}", self.number, self.kind, self, by=author)
         return self.current
 
 

@@ -9,8 +9,8 @@ from django.db.models.lookups import GreaterThan
 from pydantic import Field, TypeAdapter, ValidationError
 
 from runs.models import Run
+from studio.lib.searching import holding
 from studio.lib.spec import Id, Name, problems
-from studio.suites.finding import holding
 
 MOST_LABELS = 20
 Labels = Annotated[dict[Id, Name], Field(max_length=MOST_LABELS)]

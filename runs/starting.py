@@ -16,6 +16,7 @@ from runs.models import RUNNING, WAITING, Result, Run
 from runs.planning import CannotStartError, choose, plan_for
 from runs.staleness import Substance
 from runs.waking import wake
+from studio.accounts.audit import Topic, record
 from studio.accounts.models import User
 from studio.bots.models import Bot
 from studio.exchange.loading import case_data, conditions_with_needs
@@ -55,6 +56,8 @@ def freeze(
     if not run.owner:
         run.sealed_secrets = seal(asdict(plan.credentials))
     run.save()
+    about = run.named, run.suite or run.suite_name, run.bot_name, run.extent
+    record(Topic.RUNS, "started {} of {} on {} ({})", *about, by=run.started_by)
     for result in results:
         result.run = run
     Result.objects.bulk_create(results)

@@ -12,6 +12,8 @@ usage: turnproof COMMAND [options]
   export   print a saved suite as a suite file
   worker   start a worker by itself
 
+  reset-password   print a link for someone who is locked out
+
 `turnproof COMMAND --help` lists a command's options."""
 
 

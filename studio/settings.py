@@ -1,3 +1,5 @@
+from datetime import timedelta
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -30,6 +32,7 @@ INSTALLED_APPS = [
     "agents",
     "studio.bots",
     "studio.accounts",
+    "studio.accounts.axes_app.AxesTables",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -46,6 +49,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "studio.accounts.audit.middleware.audit_middleware",
     "studio.accounts.access.RoleMiddleware",
 ]
 
@@ -117,6 +121,14 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "suites"
+# By account and address together, so that a stranger's guesses lock nobody else out.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_USERNAME_FORM_FIELD = "username"
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = SIGN_IN_PAUSE = timedelta(minutes=15)
+TRUSTED_PROXIES = [
+    ip_network(proxy.strip(), strict=False) for proxy in env.list("TURNPROOF_TRUSTED_PROXIES", default=[])
+]
 
 # The import preview posts the file back as a form field.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 64_000_000

@@ -10,6 +10,7 @@ from agents import shared
 from agents.models import AllowedHost, WeakIsolationConsent
 from agents.sandbox import Isolation, SandboxError, normalise_host
 from studio.accounts.access import allow
+from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
 from studio.lib.endpoint_forms import SecretHeadersField, describe_secret
 from studio.lib.fields import UnreadableSecretError, seal
@@ -77,11 +78,13 @@ def script_access(request: Request) -> HttpResponse:
 
 @allow(get=Role.ADMIN, post=Role.ADMIN)
 def edit_host(request: Request, pk: int | None = None) -> HttpResponse:
-    record = get_object_or_404(AllowedHost, pk=pk) if pk else AllowedHost()
-    form = HostForm(request.POST if request.method == "POST" else None, record)
+    allowed = get_object_or_404(AllowedHost, pk=pk) if pk else AllowedHost()
+    form = HostForm(request.POST if request.method == "POST" else None, allowed)
     if form.is_valid():
         form.save()
-        tell(request, f"Scripts may call {record.host}.")
+        deed = "changed the secrets that scripts send to {}" if pk else "allowed scripts to call {}"
+        record(Topic.SET_UP, deed, allowed.host)
+        tell(request, f"Scripts may call {allowed.host}.")
         return go(request, "script-access")
     return render_form(request, "agents/host.html", {"form": form})
 
@@ -90,6 +93,7 @@ def edit_host(request: Request, pk: int | None = None) -> HttpResponse:
 def delete_host(request: Request, pk: int) -> HttpResponse:
     host = get_object_or_404(AllowedHost, pk=pk)
     host.delete()
+    record(Topic.SET_UP, "stopped scripts from calling {}", host.host)
     tell(request, f"Removed {host.host} and its secrets.")
     return redirect("script-access")
 
@@ -99,4 +103,5 @@ def consent(request: Request) -> HttpResponse:
     WeakIsolationConsent.objects.all().delete()
     if word(request, "agree"):
         WeakIsolationConsent.objects.create(given_by=request.user.name)
+    record(Topic.SET_UP, "switched scripts {} under weak isolation", "on" if word(request, "agree") else "off")
     return redirect("script-access")

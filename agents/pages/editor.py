@@ -13,6 +13,7 @@ from agents.editing.usage import Usage
 from agents.pages.finding import about, editable_agent, find_agent
 from agents.variables import TYPES, Row
 from studio.accounts.access import allow
+from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
 from studio.lib.web import CONFLICT, Request, go, tell, word
 
@@ -47,6 +48,7 @@ def save_draft(request: Request, kind: str, pk: int) -> HttpResponse:
         is_conflict = word(request, "revision") != draft.revision and typed != draft.typed
         if not is_conflict:
             draft.keep(typed, request.user)
+            record(Topic.AGENTS, "edited the draft of the {} {}", kind, draft.agent, often=True)
     context = _context(request, draft, typed)
     if is_conflict:
         context["conflict"] = differences(draft.agent, draft.typed, typed)
@@ -63,6 +65,7 @@ def discard(request: Request, kind: str, pk: int) -> HttpResponse:
     if is_post and agent.current and word(request, "revision") == draft.revision:
         agent.draft = None
         agent.save()
+        record(Topic.AGENTS, "discarded the draft of the {} {}", kind, agent)
         tell(request, "Discarded the draft.")
         return go(request, agent)
     changes = differences(agent, draft.published, draft.typed)

@@ -13,6 +13,7 @@ from agents.models import Agent
 from agents.pages.finding import about, editable_agent, find_agent
 from agents.starters import starters
 from studio.accounts.access import allow, demand
+from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
 from studio.lib.web import Request, tell, warn, word
 
@@ -33,9 +34,12 @@ def new_agent(request: Request, kind: str) -> HttpResponse:
     if name := word(request, "starter"):
         if name not in starters(kind):
             raise Http404
-        return redirect(begin(kind, name, form.typed_for(starters(kind)[name].spec), request.user))
-    text = {form.spec_class.text_field: [form.blank_text]} if form.blank_text else {}
-    return redirect(begin(kind, f"New {kind}", text, request.user))
+        typed = form.typed_for(starters(kind)[name].spec)
+    else:
+        typed = {form.spec_class.text_field: [form.blank_text]} if form.blank_text else {}
+    agent = begin(kind, name or f"New {kind}", typed, request.user)
+    record(Topic.AGENTS, "began the {} {}", kind, agent)
+    return redirect(agent)
 
 
 @allow(get=Role.VIEWER)
@@ -51,6 +55,9 @@ def archive(request: Request, kind: str, pk: int) -> HttpResponse:
     agent = editable_agent(request, kind, pk)
     agent.is_archived = not word(request, "undo")
     agent.save(update_fields=["is_archived"])
+    record(
+        Topic.AGENTS, "archived the {} {}" if agent.is_archived else "took the {} {} out of the archive", kind, agent
+    )
     tell(request, f"Archived {agent.name}." if agent.is_archived else f"{agent.name} is on offer again.")
     return redirect(agent)
 
@@ -62,5 +69,6 @@ def delete(request: Request, kind: str, pk: int) -> HttpResponse:
     if not delete_if_free(agent):
         warn(request, f"{agent.name} is in use, so it cannot be deleted. You can archive it instead.")
         return redirect("agent-used-by", kind, pk)
+    record(Topic.AGENTS, "deleted the {} {}", kind, agent)
     tell(request, f"Deleted {agent.name}.")
     return redirect("agents", kind)

@@ -6,6 +6,7 @@ from agents.models import Agent, Provider
 from agents.providers import PROVIDERS
 from agents.providers.forms import provider_form
 from studio.accounts.access import allow
+from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
 from studio.lib.web import Request, go, render_form, tell, warn
 
@@ -21,6 +22,7 @@ def edit_provider(request: Request, pk: int | None = None) -> HttpResponse:
     form = provider_form(request, get_object_or_404(Provider, pk=pk) if pk else Provider())
     if form.is_valid():
         form.save()
+        record(Topic.SET_UP, "changed the model {}{}" if pk else "added the model {}{}", form.record, form.secrets_note)
         tell(request, form.saved_message)
         return go(request, "providers")
     return render_form(request, "forms/fields.html" if request.htmx else "providers/edit.html", {"form": form})
@@ -32,6 +34,7 @@ def make_default(request: Request, pk: int) -> HttpResponse:
     provider = get_object_or_404(Provider, pk=pk)
     Provider.objects.update(is_default=False)
     Provider.objects.filter(pk=pk).update(is_default=True)
+    record(Topic.SET_UP, "made {} the default model", provider)
     tell(request, f"{provider.name} is now the default.")
     return redirect("providers")
 
@@ -46,5 +49,6 @@ def delete_provider(request: Request, pk: int) -> HttpResponse:
         warn(request, f"{provider.name} is the default. Make another one the default first.")
     else:
         provider.delete()
+        record(Topic.SET_UP, "deleted the model {}", provider)
         tell(request, f"Deleted {provider.name}.")
     return redirect("providers")

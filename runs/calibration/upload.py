@@ -16,6 +16,7 @@ from runs.calibration.layout import MEANINGS, MOST_BYTES, Layout, table_of_examp
 from runs.calibration.loading import MOST_EXAMPLES, Load
 from runs.calibration.views import page_context
 from studio.accounts.access import allow
+from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
 from studio.lib.tables import TableError
 from studio.lib.text import count, storable
@@ -66,6 +67,7 @@ def load_examples(request: Request, kind: str, pk: int) -> HttpResponse:
                 with transaction.atomic():
                     load = Load(editable_agent(request, kind, pk, lock=True), examples)
                     load.save(name, request.user)
+                    record(Topic.REVIEWS, "loaded examples from {} into the {} {}", name, kind, agent)
                 changed = f" and changed {count(len(load.relabelled), 'label')}" if load.relabelled else ""
                 tell(request, f"Loaded {count(len(load.new), 'new example')}{changed}.")
                 return go(request, "calibration", kind, pk)

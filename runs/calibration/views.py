@@ -16,6 +16,7 @@ from runs.calibration.trial_views import last_errand
 from runs.errands.asking import errand_context
 from runs.models import DONE, Review
 from studio.accounts.access import allow
+from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
 from studio.lib.text import count
 from studio.lib.web import Request, go, number, tell, word
@@ -75,9 +76,12 @@ def calibration(request: Request, kind: str, pk: int) -> HttpResponse:
 @allow(post=Role.REVIEWER)
 def remove_examples(request: Request, kind: str, pk: int) -> HttpResponse:
     """One, or all of one file. A review of a run is not removed here."""
-    examples = editable_agent(request, kind, pk).examples
+    agent = editable_agent(request, kind, pk)
+    examples = agent.examples
     one = number(request, "example")
     chosen = examples.filter(pk=one) if one else examples.filter(file=word(request, "file"))
     _, removed = Review.objects.filter(example__in=chosen).delete()
-    tell(request, f"Removed {count(removed.get(Review._meta.label, 0), 'example')}.")
+    gone = count(removed.get(Review._meta.label, 0), "example")
+    record(Topic.REVIEWS, "removed {} from the {} {}", gone, kind, agent)
+    tell(request, f"Removed {gone}.")
     return go(request, "calibration", kind, pk)

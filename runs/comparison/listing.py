@@ -13,7 +13,7 @@ from runs.comparison.pairing import NEW, TITLES, Pair
 from runs.comparison.setups import Setups
 from runs.models import Result, Run, TurnResult
 from studio.lib.conversation import Outcome
-from studio.suites.finding import holding
+from studio.lib.searching import holding
 
 GLIMPSE, PAGE = 40, 200
 LONGEST_STREAK = 30

@@ -5,6 +5,7 @@ from runs.comparison.baselines import pin, why_no_baseline
 from runs.comparison.spending import shares_of
 from runs.models import Run
 from studio.accounts.access import allow
+from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
 from studio.lib.web import Request, go, number, tell, warn, word
 
@@ -14,11 +15,13 @@ def baseline(request: Request, pk: int) -> HttpResponse:
     run = get_object_or_404(Run, pk=pk)
     if word(request, "unpin"):
         Run.objects.filter(pk=pk).update(is_baseline=False)
+        record(Topic.RUNS, "unpinned the baseline, {}", run.named)
         tell(request, f"Run {pk} is no longer the baseline.")
     elif refusal := why_no_baseline(run):
         warn(request, refusal)
     else:
         pin(run)
+        record(Topic.RUNS, "made {} the baseline of {}", run.named, run.suite_name)
         tell(request, f"Later runs of this suite on {run.bot_name} are now compared with run {pk}.")
     compared = number(request, "compare")
     return go(request, run.get_absolute_url() + (f"?compare={compared}" if compared else ""))

@@ -5,9 +5,11 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from runs.engine.plan import Plan
+from runs.errands.auditing import record_errand
 from runs.models import DONE, Errand, a_worker_is_alive
 from runs.waking import wake
 from studio.accounts.access import allow
+from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
 from studio.lib.fields import seal
 from studio.lib.web import Request, nothing_new, word
@@ -16,6 +18,7 @@ from studio.lib.web import Request, nothing_new, word
 def send_errand(request: Request, kind: str, plan: Plan, *, subject: str = "", **details: Any) -> Errand:
     given = {"plan": plan.as_data(), "credentials": asdict(plan.credentials), "details": details}
     errand = Errand.objects.create(kind=kind, subject=subject, requested_by=request.user, sealed_input=seal(given))
+    record_errand(request, kind, plan)
     wake("do_errand", errand.pk)
     return errand
 
@@ -49,4 +52,5 @@ def errand(request: Request, pk: int) -> HttpResponse:
 @allow(post=Role.REVIEWER)
 def stop_errand(request: Request, pk: int) -> HttpResponse:
     Errand.objects.filter(pk=_own(request, pk).pk).update(is_stopping=True)
+    record(Topic.RUNS, "stopped a try or a preview of their own", often=True)
     return nothing_new()

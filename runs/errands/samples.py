@@ -10,7 +10,7 @@ from runs.models import TurnResult
 from studio.bots.connectors.http.contract import read_reply
 from studio.lib.conversation import PARTS
 from studio.lib.forms import TypedText, read_json
-from studio.suites.finding import holding
+from studio.lib.searching import holding
 
 MOST_OFFERED = 30
 # Only the newest turns are searched, so that the list is as quick after a year of runs.

@@ -5,6 +5,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from studio.accounts.audit import Named
 from studio.bots.models import Bot
 from studio.lib.conversation import Outcome
 from studio.lib.fields import JsonText
@@ -78,6 +79,10 @@ class Run(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.pk])
+
+    @property
+    def named(self) -> Named:
+        return Named(f"run {self.pk}", self.get_absolute_url())
 
     @property
     def labels(self) -> dict[str, str]:

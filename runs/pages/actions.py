@@ -11,6 +11,7 @@ from runs.pages.editor import NO_BOT
 from runs.planning import CannotStartError
 from runs.starting import start_regrade, start_run
 from studio.accounts.access import allow, demand
+from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
 from studio.bots.models import Bot
 from studio.lib.conversation import Outcome
@@ -89,4 +90,6 @@ def cancel(request: Request, pk: int) -> HttpResponse:
     if run.scope != Run.Scope.REGRADE:
         demand(request, Role.AUTHOR)
     stop_run(run.pk, f"{request.user.name} cancelled the run.")
+    if not run.finished_at:
+        record(Topic.RUNS, "cancelled {}", run.named)
     return go(request, run)

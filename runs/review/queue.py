@@ -7,10 +7,11 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from runs.models import AgentVerdict, Overruling, QueuedVerdict, Review
+from runs.models import AgentVerdict, Overruling, QueuedVerdict, Result, Review
 from runs.review.views import done
 from runs.transcript import steps_of
 from studio.accounts.access import allow
+from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
 from studio.lib.web import Request, number
 
@@ -70,7 +71,11 @@ def queue_page(request: Request) -> HttpResponse:
 
 @allow(post=Role.REVIEWER)
 def leave_out(request: Request, pk: int) -> HttpResponse:
-    QueuedVerdict.objects.filter(pk=pk).update(cause=None)
+    if QueuedVerdict.objects.filter(pk=pk).update(cause=None):
+        for result in Result.objects.filter(
+            turns__agent_verdicts__in=QueuedVerdict.objects.filter(pk=pk).values("verdict")
+        ):
+            record(Topic.REVIEWS, "left a verdict on {} out of the review queue", result)
     return done()
 
 

@@ -13,6 +13,7 @@ from runs.review import overruling
 from runs.review.forms import ReasonForm
 from runs.review.reviews import CannotReviewError, model_verdicts, review_of, save_review
 from studio.accounts.access import allow
+from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
 from studio.lib.web import CONFLICT, Request, render_form, word
 
@@ -46,6 +47,11 @@ def _turn_with_verdict(pk: int, index: int) -> TurnResult:
     return turn
 
 
+def _record(verb: str, turn: TurnResult) -> None:
+    result = turn.result
+    record(Topic.REVIEWS, verb + " a verdict in turn {} of {}, in {}", turn.position + 1, result, result.run.named)
+
+
 def _save(request: Request, verdict: AgentVerdict, agrees: bool, reason: str) -> None:
     overrules = bool(word(request, "overrule")) and not agrees
     # An overruling makes its own review, which goes when it is taken back. An earlier disagreement is to stay.
@@ -70,9 +76,14 @@ def review(request: Request, pk: int, index: int, agrees: bool) -> HttpResponse:
     if is_posted and not is_overtaken:
         if word(request, "remove"):
             Review.objects.filter(verdict=verdict).delete()
+            _record("removed the review of", verdict.turn)
             return done()
         if form.is_valid():
             _save(request, verdict, agrees, form.cleaned_data["reason"])
+            _record(
+                "agreed with" if agrees else "overruled" if word(request, "overrule") else "disagreed with",
+                verdict.turn,
+            )
             return done()
     context = {
         "form": form,
@@ -96,6 +107,7 @@ def overrule(request: Request, pk: int, index: int) -> HttpResponse:
     form = ReasonForm(request.POST if request.method == "POST" else None, reason=kept)
     if form.is_valid():
         overruling.overrule(turn, index, request.user, form.cleaned_data["reason"])
+        _record("overruled", turn)
         return done()
     context = {"form": form, "original": turn.verdicts[index]["outcome"], "verdict": verdict, "earlier": earlier}
     context |= {"result": turn.result, "foreseen": overruling.foresee(turn, index, request.user)}
@@ -111,5 +123,6 @@ def take_back(request: Request, pk: int, index: int) -> HttpResponse:
         raise CannotReviewError("This verdict is not overruled. Someone may have taken that back already.")
     if request.method == "POST":
         overruling.take_back(turn, index)
+        _record("took back the overruling of", turn)
         return done()
     return render(request, "review/take_back.html", {"overruling": standing})

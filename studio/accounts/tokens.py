@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from studio.accounts.audit import Topic, record
 from studio.accounts.models import Token, User
 
 # Lets secret scanners recognise one.
@@ -25,6 +26,7 @@ def _digest(secret: str) -> str:
 def issue(owner: User, name: str) -> str:
     secret = PREFIX + secrets.token_hex(24)
     Token.objects.create(owner=owner, name=name, digest=_digest(secret), ending=secret[-4:])
+    record(Topic.PEOPLE, "made the API token “{}”", name, by=owner)
     return secret
 
 

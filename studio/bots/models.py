@@ -1,6 +1,7 @@
 from collections.abc import Iterable
 
 from django.db import models
+from django.urls import reverse
 
 from studio.bots.connectors import CONNECTORS
 from studio.bots.spec import BotSpec
@@ -11,6 +12,9 @@ MOST_SEEN_NAMES = 2000
 
 
 class Bot(SavedEndpoint):
+    def get_absolute_url(self) -> str:
+        return reverse("bot", args=[self.pk])
+
     @property
     def spec(self) -> BotSpec:
         return CONNECTORS[self.settings["kind"]].model_validate(self.settings)

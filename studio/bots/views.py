@@ -4,6 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from studio.accounts.access import allow
+from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
 from studio.bots.connectors import CONNECTORS
 from studio.bots.connectors.http.form import HttpBotForm
@@ -25,6 +26,7 @@ def edit_bot(request: Request, pk: int | None = None) -> HttpResponse:
     form = bot_form(request, bot)
     if form.is_valid():
         form.save()
+        record(Topic.SET_UP, "changed the bot {}{}" if pk else "added the bot {}{}", bot, form.secrets_note)
         tell(request, form.saved_message)
         return go(request, "bots")
     return render_form(request, "forms/fields.html" if request.htmx else "bots/edit.html", {"form": form})
@@ -49,5 +51,6 @@ def read_curl(request: Request) -> HttpResponse:
 def delete_bot(request: Request, pk: int) -> HttpResponse:
     bot = get_object_or_404(Bot, pk=pk)
     bot.delete()
+    record(Topic.SET_UP, "deleted the bot {}", bot)
     tell(request, f"Deleted {bot.name}. Its runs are kept.")
     return redirect("bots")

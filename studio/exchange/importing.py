@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from pathlib import PurePath
 from typing import Any
 
 from django.db import transaction
@@ -10,6 +11,7 @@ from django.db import transaction
 from agents.editing.usage import Usage, losses_from
 from agents.models import Agent, Provider, published_agents
 from agents.spec import AgentSpec
+from studio.accounts.audit import Topic, record
 from studio.accounts.models import User
 from studio.bots.models import Bot
 from studio.exchange.document import AGENT_LISTS, CaseDocument
@@ -111,7 +113,8 @@ class _Import:
         for name in AGENT_LISTS:
             for index, agent in enumerate(getattr(document, name)):
                 self.agent(agent, (name, index))
-        self.tests(self.suite(bot))
+        self.tests(suite := self.suite(bot))
+        record(Topic.TESTS, "imported {} into {}", PurePath(self.file.name).name, suite, by=self.author)
 
     def skip(self, place: Place, reason: str) -> None:
         self.report.skipped.append(Loss(*self.file.spot_of(place), reason)._asdict())
@@ -127,19 +130,20 @@ class _Import:
 
     def endpoint(self, model: type[SavedEndpoint], what: str, given: Endpoint, place: Place) -> Any:
         spec, secrets = given.without_secrets()
-        record = model._default_manager.filter(name=spec.name).first()
-        if record:
-            if record.settings != spec.as_data():
+        saved = model._default_manager.filter(name=spec.name).first()
+        if saved:
+            if saved.settings != spec.as_data():
                 self.skip(place, f"The {what} {spec.name} exists with other settings, and is left as it is.")
         elif self.author and not self.author.is_admin:
             self.skip(place, f"Only an admin can add the {what} {spec.name}.")
         else:
-            record = model()
-            record.store(spec.as_data(), secrets)
+            saved = model()
+            saved.store(spec.as_data(), secrets)
             self.add(what, spec.name)
+            record(Topic.SET_UP, "added the {} {} by an import", what, saved, by=self.author)
             if spec.names_secrets:
                 self.skip(place, f"Import reads no environment variable. Enter the secrets of {spec.name} on its page.")
-        return record
+        return saved
 
     def agent(self, spec: AgentSpec, place: Place) -> None:
         if spec.provider and not Provider.objects.filter(name=spec.provider).exists():

@@ -11,6 +11,7 @@ from studio.accounts.access import allow
 from studio.accounts.models import Role
 from studio.lib.text import count
 from studio.lib.web import Request, go, number, numbers, tell, warn, word
+from studio.suites.auditing import record_cases
 from studio.suites.copying import copy_cases, move_cases
 from studio.suites.dialogs import unfinished_dialog
 from studio.suites.editor import editor_fragment
@@ -67,6 +68,7 @@ def move(request: Request, pk: int) -> HttpResponse:
     suite, cases = _selection(request, pk)
     target = get_object_or_404(Suite, pk=number(request, "to"))
     move_cases(cases, target)
+    record_cases("moved", cases, "from {} to {}", suite, target)
     tell(request, f"Moved {_named(cases)} to {target.name}.")
     return redirect(suite)
 
@@ -92,6 +94,7 @@ def delete_cases(request: Request, pk: int) -> HttpResponse:
     suite, cases = _selection(request, pk)
     ids = [case.pk for case in cases]
     Case.objects.filter(pk__in=ids).update(deleted_at=timezone.now())
+    record_cases("deleted", cases, "from {}", suite)
     undo = f"{reverse('restore-cases', args=[pk])}?{urlencode({'case': ids}, doseq=True)}"
     tell(request, f"Deleted {_named(cases)}.", undo=undo)
     return redirect(suite)
@@ -100,6 +103,8 @@ def delete_cases(request: Request, pk: int) -> HttpResponse:
 @allow(post=Role.AUTHOR)
 def restore_cases(request: Request, pk: int) -> HttpResponse:
     suite = get_object_or_404(Suite, pk=pk)
-    restored = Case.everything.filter(suite=suite, pk__in=numbers(request, "case")).update(deleted_at=None)
+    cases = Case.everything.filter(suite=suite, pk__in=numbers(request, "case"))
+    record_cases("brought back", list(cases.exclude(deleted_at=None)), "in {}", suite)
+    restored = cases.update(deleted_at=None)
     tell(request, f"Restored {count(restored, 'test')}.")
     return go(request, suite)

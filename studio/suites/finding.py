@@ -1,11 +1,10 @@
 """Finds what a request is about. Whatever sits in a deleted test or suite is gone with it."""
 
-import re
-
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.shortcuts import get_object_or_404
 
 from studio.bots.models import Bot
+from studio.lib.searching import holding
 from studio.lib.web import Request, number
 from studio.suites.models import Case, Suite, Tag, Turn
 
@@ -21,11 +20,6 @@ def live_case(pk: int) -> Case:
 def live_turn(pk: int, *, even_deleted: bool = False) -> Turn:
     turns = Turn.everything if even_deleted else Turn.objects
     return get_object_or_404(turns.select_related("case__suite"), pk=pk, case__in=live_cases())
-
-
-def holding(field: str, text: str) -> Q:
-    """In upper or lower case. SQLite's own search knows the case of ASCII letters only."""
-    return Q((f"{field}__icontains", text) if text.isascii() else (f"{field}__iregex", re.escape(text)))
 
 
 def matching(cases: QuerySet[Case], words: str) -> QuerySet[Case]:

@@ -8,12 +8,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from studio.accounts.access import allow
+from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
 from studio.bots.models import Bot
+from studio.lib.searching import holding
 from studio.lib.web import Request, go, render_form, tell, word
 from studio.suites.copying import copy_cases, free_name
 from studio.suites.dialogs import unfinished_dialog
-from studio.suites.finding import chosen_bot, holding, live_cases, matching
+from studio.suites.finding import chosen_bot, live_cases, matching
 from studio.suites.forms import SuiteForm
 from studio.suites.models import Case, Suite, Tag
 
@@ -77,6 +79,7 @@ def suite_settings(request: Request, pk: int | None = None) -> HttpResponse:
         return dialog
     edited.name, edited.bot = form.cleaned_data["name"], form.cleaned_data["bot"]
     edited.save()
+    record(Topic.TESTS, "changed the settings of the suite {}" if pk else "made the suite {}", edited)
     request.session.pop(f"bot for suite {edited.pk}", None)
     return go(request, edited)
 
@@ -88,6 +91,7 @@ def duplicate_suite(request: Request, pk: int) -> HttpResponse:
     name = free_name(original.name, lambda name: Suite.objects.filter(name=name).exists())
     copy = Suite.objects.create(name=name, bot=original.bot)
     copy_cases(list(original.cases.all()), copy)
+    record(Topic.TESTS, "copied the suite {} as {}", original, copy)
     tell(request, f"This is the copy of {original.name}.")
     return redirect(copy)
 
@@ -96,6 +100,7 @@ def duplicate_suite(request: Request, pk: int) -> HttpResponse:
 def delete_suite(request: Request, pk: int) -> HttpResponse:
     deleted = get_object_or_404(Suite, pk=pk)
     deleted.discard()
+    record(Topic.TESTS, "deleted the suite {}", deleted)
     tell(request, f"Deleted {deleted.name}.", undo=reverse("restore-suite", args=[pk]))
     return redirect("suites")
 
@@ -109,4 +114,5 @@ def restore_suite(request: Request, pk: int) -> HttpResponse:
         restored.name = free_name(restored.name, lambda name: others.filter(name=name).exists())
     restored.deleted_at = None
     restored.save()
+    record(Topic.TESTS, "brought back the suite {}", restored)
     return go(request, restored)

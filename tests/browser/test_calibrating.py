@@ -46,18 +46,16 @@ def bot(studio, serve, model):
 
 
 def become_a_reviewer(page, studio):
-    page.goto(f"{studio.url}/team/new/")
-    page.get_by_label("Name").fill("Test reviewer")
+    page.goto(f"{studio.url}/team/invite/")
     page.get_by_label("Email").fill("reviewer@example.com")
     page.get_by_label("Reviewer").check()
-    page.get_by_label("Password").fill(PASSWORD)
-    page.get_by_label("Password").press("Enter")
-    page.wait_for_url(f"{studio.url}/team/")
+    page.get_by_label("Email").press("Enter")
+    link = page.get_by_label("Their link").input_value()
     page.context.clear_cookies()
-    page.goto(studio.url)
-    page.get_by_label("Email").fill("reviewer@example.com")
+    page.goto(link)
+    page.get_by_label("Name").fill("Test reviewer")
     page.get_by_label("Password").fill(PASSWORD)
-    press(page, "Sign in")
+    press(page, "Create account")
     page.wait_for_url(f"{studio.url}/")
 
 

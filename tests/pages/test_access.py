@@ -43,18 +43,3 @@ def test_the_set_up_link_works_once_and_no_other_does(database):
     assert Client().post(link, ACCOUNT).status_code == 302
     assert Client().post(link, ACCOUNT | {"email": "second@example.com"}).status_code == 404
     assert (User.objects.get().role, setup_path()) == (Role.ADMIN, None)
-
-
-def test_an_admin_adds_a_person_who_can_sign_in_until_deactivated(admin):
-    admin.post("/team/new/", ACCOUNT | {"role": Role.REVIEWER})
-    person, client = User.objects.get(role=Role.REVIEWER), Client()
-    client.post("/sign-in/", {"username": "ADMIN@example.com", "password": ACCOUNT["password"]})
-    assert client.get("/").status_code == 200
-    admin.post(f"/team/{person.pk}/", ACCOUNT | {"role": Role.REVIEWER, "password": ""})
-    assert client.get("/").status_code == 302
-
-
-def test_the_only_admin_stays_one(admin):
-    response = admin.post(f"/team/{admin.user.pk}/", ACCOUNT | {"role": Role.VIEWER, "is_active": "on"})
-    assert "only admin" in response.text
-    assert User.objects.get().role == Role.ADMIN

@@ -28,7 +28,7 @@ ACTING = [
     (r".*", AUTHOR),
 ]
 # Viewers may open any page that takes no POST, except these, which need the role that acts there.
-TOOLS = r"/(team|audit|review|sign-in|welcome)/.*|/turns/N/insert/|/agents/\w+/N/turns/"
+TOOLS = r"/(team|audit|review)/.*|/turns/N/insert/|/agents/\w+/N/turns/"
 # A page that takes a POST is a form, and is for the role that acts there, except these, which viewers may open.
 READABLE_FORMS = r"/tests/N/history/N/"
 
