@@ -35,7 +35,7 @@ class Provider(SavedEndpoint):
 
 
 class Agent(models.Model):
-    """An LLM Judge or a Custom Script. Tests use `current`; nothing uses `draft` until it is published."""
+    """A judge, a script or a simulator. Tests use `current`; nothing uses `draft` until it is published."""
 
     kind = models.CharField(max_length=20)
     name = models.CharField(max_length=200)

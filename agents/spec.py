@@ -1,12 +1,12 @@
 """Global Agents: written once, used by many tests."""
 
 import keyword
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Protocol
 
 from pydantic import AfterValidator, Field
 
 from agents.sandbox import Sandbox, SandboxError
-from studio.lib.conversation import Part
+from studio.lib.conversation import Part, fingerprint
 from studio.lib.spec import AS_TEXT, AS_VALUE, FieldError, FilledText, Name, Spec, Values
 
 
@@ -34,18 +34,20 @@ class TextError(FieldError):
         self.line = None if isinstance(cause, str) else cause.line
 
 
-async def variables_in(instructions: str, sandbox: Sandbox) -> list[str]:
+async def variables_in(instructions: str, sandbox: Sandbox, field: str = "instructions") -> list[str]:
     try:
         return await sandbox.template_variables(instructions)
     except SandboxError as error:
-        raise TextError("instructions", error) from None
+        raise TextError(field, error) from None
 
 
-async def refuse_unknown_variables(instructions: str, variables: dict[str, Any], sandbox: Sandbox) -> None:
-    for name in await variables_in(instructions, sandbox):
+async def refuse_unknown_variables(
+    instructions: str, variables: dict[str, Any], sandbox: Sandbox, field: str = "instructions"
+) -> None:
+    for name in await variables_in(instructions, sandbox, field):
         if name not in variables:
             known = f"The variables are: {', '.join(variables)}." if variables else "There are no variables."
-            raise TextError("instructions", f"{{{{ {name} }}}} is not a variable. {known}")
+            raise TextError(field, f"{{{{ {name} }}}} is not a variable. {known}")
 
 
 class AgentSpec(Spec):
@@ -101,7 +103,33 @@ class ScriptSpec(AgentSpec):
             raise TextError("code", error) from None
 
 
-AGENT_KINDS: dict[str, type[AgentSpec]] = {kind.key: kind for kind in (JudgeSpec, ScriptSpec)}
+class SimulatorSpec(AgentSpec):
+    key = "simulator"
+    label = "Simulated User"
+    text_field = "persona"
+
+    persona: Annotated[FilledText, Field(max_length=100_000)]
+
+    @property
+    def character(self) -> str:
+        """Stands for who it plays, whatever it is called and whichever model plays it."""
+        return fingerprint([self.persona, self.variables])
+
+    async def verify(self, sandbox: Sandbox) -> None:
+        await refuse_unknown_variables(self.persona, self.variables, sandbox, "persona")
+
+
+AGENT_KINDS: dict[str, type[AgentSpec]] = {kind.key: kind for kind in (JudgeSpec, ScriptSpec, SimulatorSpec)}
 
 # An agent's kind and name.
 AgentName = tuple[str, str]
+
+
+class Asker(Protocol):
+    """A part of a test that may call on an agent or a model: a condition, or a turn that is simulated."""
+
+    @property
+    def agent(self) -> AgentName | None: ...
+
+    @property
+    def asks_default_model(self) -> bool: ...

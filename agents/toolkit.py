@@ -19,7 +19,7 @@ from agents.sandbox import (
     ServiceError,
 )
 from agents.spec import AgentName, AgentSpec, JudgeSpec, ScriptSpec, with_line
-from studio.lib.conversation import PARTS, Exchange
+from studio.lib.conversation import PARTS, Exchange, last_turn, whole_reply
 from studio.lib.http import Http
 from studio.lib.masking import Masker
 
@@ -87,7 +87,8 @@ class Toolkit:
         self, spec: ScriptSpec, conversation: Sequence[Exchange], seeded_slots: Mapping[str, Any]
     ) -> ScriptOutcome:
         outcome = ScriptOutcome()
-        if missing := [PARTS[part] for part in spec.needs if part in conversation[-1].reply.unreported]:
+        unreported = whole_reply(last_turn(conversation)).unreported
+        if missing := [PARTS[part] for part in spec.needs if part in unreported]:
             outcome.message = f"The script needs {' and '.join(missing)}, which the bot did not report."
             return outcome
 

@@ -1,20 +1,35 @@
 """What every kind of condition has: settings, a sentence, and a check."""
 
+import asyncio
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 from agents.sandbox import Sandbox, SandboxError
 from agents.spec import AgentName, AgentSpec
 from agents.toolkit import NoProviderError, Toolkit
+from conditions.across import on_every, on_some
 from conditions.subjects import Subject
 from conditions.verdicts import CannotTellError, Verdict
 from studio.bots.spec import BotSpec
-from studio.lib.conversation import PARTS, Exchange, Outcome, Part, Reply, Sight
+from studio.lib.conversation import PARTS, Exchange, Outcome, Part, Reply, Sight, last_turn, whole_reply
 from studio.lib.placeholders import Fillable
-from studio.lib.spec import Flag, Id
+from studio.lib.spec import AS_TEXT, Flag, Id
 
 ALTERED = "A secret or a broken character was taken out of the stored reply, so only a new run can check this."
+ONLY_SIMULATED = "`when` is for a simulated turn, which has several replies. This turn has one."
+
+
+class Reach(Enum):
+    """Which replies of a simulated turn a condition is about, in the words that pages use."""
+
+    LAST = "on the last reply"
+    EVERY = "on every reply"
+    # `negate` applies to the whole: no reply may meet it.
+    SOME = "on some reply"
+    # All of them, checked once as if they were one.
+    WHOLE = "on the whole exchange"
 
 
 class Phrase(NamedTuple):
@@ -44,7 +59,17 @@ class Scene:
 
     @property
     def reply(self) -> Reply:
-        return self.conversation[-1].reply
+        return whole_reply(last_turn(self.conversation))
+
+    @property
+    def earlier(self) -> Sequence[Exchange]:
+        return self.conversation[: -len(last_turn(self.conversation))]
+
+    def reply_by_reply(self) -> list["Scene"]:
+        """A scene for each reply of the turn, in which that reply is a turn of its own."""
+        start = len(self.earlier)
+        apart = [*self.earlier, *(replace(exchange, continues=False) for exchange in self.conversation[start:])]
+        return [replace(self, conversation=apart[: end + 1]) for end in range(start, len(apart))]
 
     def reported(self, part: Part) -> Any:
         value = getattr(self.reply, part)
@@ -62,6 +87,21 @@ class ConditionSpec(Fillable):
 
     id: Id | None = None
     negate: Flag = False
+    # Only in a simulated turn, where None is "end".
+    when: Annotated[Literal["every", "some", "end"], AS_TEXT] | None = None
+
+    @property
+    def reach_at_end(self) -> Reach:
+        """What `when: end` covers for this kind."""
+        return Reach.LAST
+
+    @property
+    def reach(self) -> Reach:
+        return {"every": Reach.EVERY, "some": Reach.SOME}.get(self.when or "") or self.reach_at_end
+
+    @property
+    def reach_in_words(self) -> str:
+        return "on any reply" if self.negate and self.reach is Reach.SOME else self.reach.value
 
     def sentence(self) -> Sequence[str | Phrase]:
         raise NotImplementedError
@@ -101,7 +141,8 @@ class ConditionSpec(Fillable):
 
     @property
     def phrases(self) -> list[Phrase]:
-        return [Phrase(piece) if isinstance(piece, str) else piece for piece in self.sentence()]
+        when = [Phrase(self.reach_in_words, "note")] if self.when in ("every", "some") else []
+        return [Phrase(piece) if isinstance(piece, str) else piece for piece in self.sentence()] + when
 
     @property
     def description(self) -> str:
@@ -118,8 +159,20 @@ class ConditionSpec(Fillable):
     async def evaluate(self, scene: Scene) -> Verdict:
         if self.plain and scene.is_altered:
             return Verdict(Outcome.ERROR, ALTERED)
+        if not scene.conversation[-1].continues or self.reach is Reach.WHOLE:
+            return self._negated(await self._checked(scene))
+        if self.reach is Reach.LAST:
+            return self._negated(await self._checked(scene.reply_by_reply()[-1]))
+        # A dispute names one request, so a verdict that rests on several is neither kept nor reused.
+        scenes = replace(scene, toolkit=replace(scene.toolkit, verdicts=None)).reply_by_reply()
+        verdicts = await asyncio.gather(*map(self._checked, scenes))
+        if self.reach is Reach.EVERY:
+            return on_every([self._negated(verdict) for verdict in verdicts])
+        return self._negated(on_some(verdicts))
+
+    async def _checked(self, scene: Scene) -> Verdict:
         try:
-            verdict = await self.check(scene)
+            return await self.check(scene)
         except (CannotTellError, SandboxError) as error:
             return Verdict(Outcome.ERROR, str(error))
         except NoProviderError as error:
@@ -127,6 +180,8 @@ class ConditionSpec(Fillable):
         except Exception as error:
             scene.toolkit.masker.log(error)
             return Verdict(Outcome.ERROR, f"Turnproof broke while checking this ({type(error).__name__}).")
+
+    def _negated(self, verdict: Verdict) -> Verdict:
         if self.negate and verdict.outcome is not Outcome.ERROR and not verdict.final:
             verdict.outcome = Outcome.FAILED if verdict.outcome is Outcome.PASSED else Outcome.PASSED
             verdict.comparisons = []

@@ -37,7 +37,7 @@ class Verdict:
     # The name of the page where the cause of an error is put right.
     fix: str = ""
     # What a model was asked and what it answered.
-    evidence: dict[str, str] = field(default_factory=dict)
+    evidence: dict[str, Any] = field(default_factory=dict)
     # No later condition of this kind can succeed either, so the run should stop.
     fatal: bool = False
     # `negate` does not turn it round.

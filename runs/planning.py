@@ -1,10 +1,9 @@
 """Gathers a plan from the studio or from a file."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from agents.models import AllowedHost, Provider, WeakIsolationConsent
-from agents.spec import AgentName, AgentSpec, ScriptSpec
-from conditions.spec import ConditionSpec
+from agents.spec import AgentName, AgentSpec, Asker, ScriptSpec
 from runs.engine.plan import Credentials, Options, Plan, SavedAs
 from studio.bots.connectors import CONNECTORS
 from studio.bots.models import Bot
@@ -36,14 +35,14 @@ def studio_plan(bot: Bot | None, agents: Mapping[AgentName, AgentSpec], provider
     )
 
 
-def plan_for(bot: Bot | None, conditions: list[ConditionSpec]) -> Plan:
+def plan_for(bot: Bot | None, conditions: Sequence[Asker]) -> Plan:
     agents, versions, providers = saved_needs(conditions)
     plan = studio_plan(bot, agents, providers)
     plan.versions = {name: SavedAs(*version) for name, version in versions.items()}
     return plan
 
 
-def file_plan(document: SuiteDocument, conditions: Iterable[ConditionSpec], environment: Mapping[str, str]) -> Plan:
+def file_plan(document: SuiteDocument, conditions: Iterable[Asker], environment: Mapping[str, str]) -> Plan:
     """Raises MissingSecretError. Only the providers that the conditions ask need their keys."""
     agents, asked = needs(conditions, document.agents)
     default = document.providers[0].name if document.providers else None

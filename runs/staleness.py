@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from agents.models import published_agents
-from agents.spec import AgentName, AgentSpec
+from agents.spec import AgentName, AgentSpec, SimulatorSpec
 from runs.models import Result
 from studio.bots.models import Bot
 from studio.exchange.loading import case_data, conditions_with_needs
@@ -26,7 +26,8 @@ class Substance:
     def of(self, test: Mapping[str, Any]) -> str:
         turns = [_without(turn) for turn in test.get("turns", [])]
         conditions = [condition for turn in turns for condition in turn.get("conditions", [])]
-        used = [digest for (kind, name), digest in self._agents if any(c.get(kind) == name for c in conditions)]
+        askers = conditions + [{SimulatorSpec.key: turn["simulate"]} for turn in turns if "simulate" in turn]
+        used = [digest for (kind, name), digest in self._agents if any(asker.get(kind) == name for asker in askers)]
         return fingerprint([_without(test, "id", "name", "tags", "turns"), turns, used])
 
 

@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from agents.spec import SimulatorSpec
 from conditions.kinds import read_condition
 from conditions.spec import ConditionSpec
 from conditions.verdicts import Comparison
-from runs.models import WAITING, Overruling, Result, TurnResult
+from runs.models import RUNNING, WAITING, Overruling, Result, TurnResult
+from runs.simulations import is_unfinished, shortfall
 from studio.lib.conversation import Outcome, roll_up
 
 
@@ -61,6 +63,14 @@ class Step:
     fault: str = ""
     stored: TurnResult | None = None
     is_greeting: bool = False
+    # Of a simulated turn: its settings as a suite file holds them, and its exchange once there is one.
+    simulated: dict[str, Any] | None = None
+    simulation: dict[str, Any] | None = None
+    simulator_version: int | None = None
+
+    @property
+    def shortfall(self) -> str:
+        return shortfall(self.simulation)
 
     @property
     def quotes(self) -> list[str]:
@@ -74,7 +84,8 @@ class Step:
     def original(self) -> str:
         """The outcome before a reviewer overruled one of its conditions, or "" if nobody has."""
         is_overruled = any(check.overruling for check in self.checks)
-        return roll_up(check.original for check in self.checks) if is_overruled else ""
+        short = [Outcome.ERROR] if self.shortfall else []
+        return roll_up([*(check.original for check in self.checks), *short]) if is_overruled else ""
 
     @property
     def has_something_to_read(self) -> bool:
@@ -96,9 +107,13 @@ def steps_of(result: Result, turns: Iterable[TurnResult], plan: dict[str, Any], 
         checks = [Check(spec, version=versions.get(spec.agent) if spec.agent else None) for spec in specs]
         step = Step(position + 1, turn["user"], Outcome.SKIPPED if is_over else WAITING, checks)
         step.is_greeting = turn.get("greeting", False)
+        if "simulate" in turn:
+            step.simulated, step.simulator_version = turn, versions.get((SimulatorSpec.key, turn["simulate"]))
         if stored := stored_at.get(position):
             step.stored, step.status, step.reply = stored, stored.outcome, stored.reply
-            step.fault = "" if stored.reply else stored.message
+            step.fault, step.simulation = "" if stored.reply else stored.message, stored.simulation
+            if not is_over and is_unfinished(stored.simulation):
+                step.status, step.fault = RUNNING, ""
             for index, (check, verdict) in enumerate(zip(checks, stored.verdicts, strict=False)):
                 check.verdict = verdict | {"place": (stored.pk, index)}
                 if overruling := overruled.get((stored.pk, index)):

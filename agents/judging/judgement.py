@@ -10,7 +10,7 @@ from agents.judging.prompt import SYSTEM, build_prompt
 from agents.judging.quotes import find_quote
 from agents.judging.verdicts import SCHEMA, NoVerdictError, read_verdict
 from agents.providers import Model, ModelError, Question
-from studio.lib.conversation import Exchange, Reply
+from studio.lib.conversation import Exchange, Reply, by_turn
 from studio.lib.masking import Masker
 
 
@@ -57,9 +57,10 @@ async def judge(
     store: VerdictStore | None = None,
     reuse: bool = False,
 ) -> Judgement:
-    """Judges the last exchange, in the light of all earlier ones or the last `history` of them."""
-    left_out = 0 if history is None else max(0, len(conversation) - 1 - history)
-    shown = [masked(exchange, masker) for exchange in conversation[left_out:]]
+    """Judges the last turn, in the light of all earlier ones or the last `history` of them."""
+    turns = by_turn(conversation)
+    left_out = 0 if history is None else max(0, len(turns) - 1 - history)
+    shown = [masked(exchange, masker) for turn in turns[left_out:] for exchange in turn]
     prompt = build_prompt(masker.text(instructions), shown, left_out)
     # The model masks what it sends once more, and the record must be exactly that.
     judgement = Judgement(
@@ -107,4 +108,4 @@ async def judge(
 
 def masked(exchange: Exchange, masker: Masker) -> Exchange:
     parts = {name: part and masker.value(part) for name, part in vars(exchange.reply).items()}
-    return Exchange(masker.text(exchange.user), Reply(**parts))
+    return Exchange(masker.text(exchange.user), Reply(**parts), exchange.continues)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from agents.sandbox.values import ScriptContext
-from studio.lib.conversation import Reply
+from studio.lib.conversation import Reply, last_turn
 
 
 def script_data(context: ScriptContext) -> dict[str, Any]:
@@ -26,7 +26,7 @@ def script_data(context: ScriptContext) -> dict[str, Any]:
         )
         if reply.slots is not None:
             slots_before = reply.slots
-    return {"turns": turns, "variables": context.variables}
+    return {"turns": turns, "in_this_turn": len(last_turn(context.conversation)), "variables": context.variables}
 
 
 def _events(reply: Reply, slots_before: dict[str, Any]) -> list[dict[str, Any]] | None:

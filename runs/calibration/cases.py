@@ -11,6 +11,7 @@ from runs.calibration.answers import Answer, answers_of, counted_reviews, review
 from runs.calibration.layout import digest_of
 from runs.errands.samples import conversation_up_to
 from runs.models import AgentVerdict, Review
+from studio.lib.conversation import last_turn, read_exchanges
 
 MOST_RECENT = 40
 # A bot that always says the same fills the newest verdicts with copies, so more are looked at.
@@ -34,9 +35,19 @@ class Case:
     def overrides(self) -> dict[str, Any]:
         return {key: self.condition[key] for key in ("variables", "instructions") if self.condition.get(key)}
 
+    @property
+    def when(self) -> dict[str, str]:
+        """For asking without `negate`: a no on every reply is the opposite of a yes on some."""
+        when = self.condition.get("when", "end")
+        return {} if when == "end" else {"when": "some" if self.condition.get("negate") else when}
+
+    @property
+    def askings(self) -> int:
+        return len(last_turn(read_exchanges(self.conversation))) if self.when else 1
+
     @cached_property
     def digest(self) -> str:
-        return digest_of(self.conversation, self.overrides | {"slots": self.slots})
+        return digest_of(self.conversation, self.overrides | self.when | {"slots": self.slots})
 
 
 def _from_run(verdict: AgentVerdict) -> dict[str, Any]:
@@ -70,8 +81,7 @@ def _recent(agent_id: int) -> Iterator[Case]:
     for verdict in verdicts.order_by("-pk")[:_MOST_SCANNED]:
         turn = verdict.turn
         condition = turn.result.test["turns"][turn.position]["conditions"][verdict.index]
-        # With `keep_going`, a turn may be stored before an earlier one.
-        if len(conversation := conversation_up_to(turn)) > turn.position:
+        if conversation := conversation_up_to(turn):
             yield Case(conversation, condition, **_from_run(verdict))
 
 

@@ -15,7 +15,7 @@ from runs.calibration.answers import Answer
 from runs.calibration.cases import Case
 from runs.engine.stage import Stage
 from runs.errands.progress import Progress
-from studio.lib.conversation import Exchange, Outcome, Reply
+from studio.lib.conversation import Outcome, read_exchanges
 
 _SCRIPTS_AT_ONCE = 4
 
@@ -31,9 +31,8 @@ class Trial:
     answer: Answer | None = None
 
     async def evaluate(self, toolkit: Toolkit) -> Verdict:
-        condition = read_condition({self.agent.key: self.agent.name, **self.case.overrides})
-        conversation = [Exchange(turn["user"], Reply(**turn["reply"])) for turn in self.case.conversation]
-        return await condition.evaluate(Scene(conversation, self.case.slots, toolkit))
+        condition = read_condition({self.agent.key: self.agent.name, **self.case.overrides, **self.case.when})
+        return await condition.evaluate(Scene(read_exchanges(self.case.conversation), self.case.slots, toolkit))
 
 
 @dataclass
@@ -71,14 +70,17 @@ class Trials:
         toolkit = replace(self._stage.toolkit, verdicts=rehearsal, reuse=True)
         for trial in self._trials:
             is_judge = isinstance(trial.agent, JudgeSpec)
-            request = (await trial.evaluate(toolkit)).request if is_judge else ""
+            # What is asked reply by reply is never kept, so it cannot be rehearsed.
+            request = (await trial.evaluate(toolkit)).request if is_judge and trial.case.askings == 1 else ""
             if trial.earlier and trial.earlier.request == request:
                 trial.answer = trial.earlier
                 continue
             alike = self._alike.setdefault(request or (trial.agent.name, trial.case.digest), [])
             if not is_judge and trial.agent.asks_model and not alike:
                 # Only running a script would tell how often it asks.
-                self.calls, self.is_upper_bound = self.calls + ScriptLimits().llm_calls, True
+                self.calls, self.is_upper_bound = self.calls + ScriptLimits().llm_calls * trial.case.askings, True
+            elif is_judge and trial.case.askings > 1 and not alike:
+                self.calls += trial.case.askings
             alike.append(trial)
         self._at_hand = [self._alike.pop(request) for request in rehearsal.found & self._alike.keys()]
         self.calls += len(rehearsal.missing & self._alike.keys())

@@ -13,8 +13,10 @@ from studio.lib.text import shorten
 Renames = Mapping[AgentName, AgentName]
 _SETTINGS = {
     "keep_going": "whether it goes on after a failure",
+    "max_turns": "its limit of messages",
     "must_pass": "how many repeats must pass",
     "repeat": "how often it is repeated",
+    "simulate": "its simulated user",
     "slots": "the slots set before turn 1",
     "user": "the user’s message",
 }
@@ -36,7 +38,7 @@ def twins(now: Sequence[tuple[str | None, str]], then: Sequence[tuple[str | None
 
 
 def turn_twins(now: CaseDocument, then: CaseDocument) -> dict[int, int]:
-    found = twins(*([(turn.id, turn.user) for turn in test.turns] for test in (now, then)))
+    found = twins(*([(turn.id, turn.goal or turn.user) for turn in test.turns] for test in (now, then)))
     # What is left in the same place is the same turn with another message.
     left = set(range(len(then.turns))) - set(found.values())
     return {position: position for position in range(len(now.turns)) if position in left} | found
@@ -61,6 +63,8 @@ def _settings(now: CaseDocument | TurnDocument, then: CaseDocument | TurnDocumen
 
 
 def _turn_edits(number: int, now: TurnDocument, then: TurnDocument, renames: Renames) -> Iterator[str]:
+    if now.agent and now.agent in renames:
+        now = now.model_copy(update={"simulate": renames[now.agent][1]})
     if settings := _settings(now, then):
         yield f"Turn {number} differs in {settings}."
     same = same_conditions(now, then, renames)
@@ -86,4 +90,5 @@ def edits(now: dict[str, Any], then: dict[str, Any], renames: Renames) -> Iterat
         else:
             yield f"Turn {position + 1} was added."
     for position in sorted(set(range(len(earlier.turns))) - set(order)):
-        yield f"The turn “{shorten(earlier.turns[position].user, 80)}” was removed."
+        gone = earlier.turns[position]
+        yield f"The turn “{shorten(gone.goal or gone.user, 80)}” was removed."

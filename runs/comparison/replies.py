@@ -17,6 +17,11 @@ def _parts(reply: dict[str, Any] | None, names: tuple[str, ...]) -> dict[str, An
     return {name: (reply or {}).get(name) or None for name in names}
 
 
+def _messages(step: Step) -> list[str]:
+    """Those of a simulated user, which differ from run to run."""
+    return [exchange["user"] for exchange in step.simulation["exchanges"]] if step.simulation else []
+
+
 @dataclass
 class Beside:
     """A turn of this run and the same turn of the other."""
@@ -31,7 +36,8 @@ class Beside:
 
     @property
     def says_the_same(self) -> bool:
-        return bool(self.here.reply and self.there.reply) and not self._differ(*_SHOWN)
+        is_asked_alike = _messages(self.here) == _messages(self.there)
+        return bool(self.here.reply and self.there.reply) and is_asked_alike and not self._differ(*_SHOWN)
 
     @property
     def other_doings(self) -> str:
@@ -43,7 +49,7 @@ class Beside:
     def texts(self) -> tuple[str, str] | None:
         """The other run's and this one's, where nothing but the text needs to be shown."""
         here, there = self.here.reply, self.there.reply
-        if not (here and there and any(here["texts"]) and any(there["texts"])):
+        if self.there.simulation or not (here and there and any(here["texts"]) and any(there["texts"])):
             return None
         return (
             None if any(_parts(there, _SHOWN[1:]).values()) else ("\n".join(there["texts"]), "\n".join(here["texts"]))
@@ -81,5 +87,5 @@ def earlier(result: Result, steps: list[Step], other: Result, setups: Setups) ->
             # A provider may put another model behind the same name.
             if all(models) and models[0] != models[1] and len({model and model.name for model in asked}) == 1:
                 answered.append(f"The model that answered is {models[0]}. It was {models[1]} in run {other.run_id}.")
-    changes = [*setups.of_conditions(now.conditions), *dict.fromkeys(answered)]
+    changes = [*setups.of_conditions(now.askers), *dict.fromkeys(answered)]
     return Earlier(other, turns, list(edits(result.test, other.test, setups.names_there)), changes)

@@ -5,8 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from agents.providers import ProviderSpec
-from agents.spec import AgentName
-from conditions.spec import ConditionSpec
+from agents.spec import AgentName, Asker
 from runs.engine.plan import Credentials, Plan
 from runs.models import Run
 from studio.lib.conversation import fingerprint
@@ -62,7 +61,7 @@ class Setups:
         semantic = [change for change in self._model(None, None, SEMANTIC) if all(used)]
         return [*self._bot(), *(change for name in self.names_there for change in self._agent(name)), *semantic]
 
-    def of_conditions(self, conditions: Iterable[ConditionSpec]) -> list[str]:
+    def of_conditions(self, conditions: Iterable[Asker]) -> list[str]:
         """Only what bears on these."""
         found = list(self._bot())
         for condition in conditions:

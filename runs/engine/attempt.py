@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 
 from conditions.spec import ConditionSpec, Scene
 from conditions.verdicts import Verdict
-from runs.engine.records import Job, TurnRecord
+from runs.engine.records import Ended, Job, TurnRecord
+from runs.engine.simulated import Watcher, character_in, out_of_messages, simulate
 from runs.engine.stage import Stage
 from studio.bots.line import Line
 from studio.bots.spec import BotError, Session
@@ -19,12 +20,22 @@ async def grade(conditions: Sequence[ConditionSpec], scene: Scene) -> list[Verdi
     return await asyncio.gather(*(condition.evaluate(scene) for condition in conditions))
 
 
-async def take_turn(turn: TurnSettings, session: Session, stage: Stage, record: TurnRecord) -> Reply:
+async def take_turn(
+    turn: TurnSettings,
+    session: Session,
+    stage: Stage,
+    record: TurnRecord,
+    earlier: Sequence[Exchange] = (),
+    watcher: Watcher | None = None,
+) -> Reply:
+    """`earlier` and `watcher` matter only to a simulated turn."""
+    if turn.simulate:
+        return await simulate(turn, session, stage, record, earlier, watcher)
     line = Line(stage.bot, record.wire, tool_results=turn.tool_results, metadata=turn.metadata)
     return await (line.hear_greeting(session) if turn.greeting else line.say(turn.user, session))
 
 
-def _recall(job: Job, record: TurnRecord) -> Reply:
+def _recall(job: Job, record: TurnRecord, stage: Stage) -> Reply:
     recording = (job.recordings or {}).get((record.repeat, record.position))
     if recording is None:
         raise BotError("This turn was never sent in that run, so there is no reply to grade. Run the test instead.")
@@ -32,7 +43,12 @@ def _recall(job: Job, record: TurnRecord) -> Reply:
         raise BotError(
             "The conversation has changed since that run, so its reply cannot be graded. Run the test instead."
         )
-    record.wire, record.is_altered = recording.wire, recording.is_altered
+    played = recording.simulation
+    if played and played.character != character_in(job.test.turns[record.position], stage.plan.agents):
+        raise BotError(
+            "The simulated user has changed since that run, so its exchange cannot be graded. Run the test instead."
+        )
+    record.wire, record.is_altered, record.simulation = recording.wire, recording.is_altered, played
     if recording.reply is None:
         raise BotError(recording.fault)
     return recording.reply
@@ -53,7 +69,12 @@ async def play_attempt(
         record.outcome = roll_up(verdict.outcome for verdict in record.verdicts)
         if record.outcome is not Outcome.PASSED:
             record.message = next(v.message for v in record.verdicts if v.outcome is record.outcome)
+        elif record.simulation and record.simulation.ended is Ended.LIMIT:
+            record.outcome, record.message = Outcome.ERROR, out_of_messages(len(record.simulation.exchanges))
         report(record, None)
+
+    async def watch(so_far: TurnRecord) -> None:
+        report(so_far, None)
 
     hashes = conversation_hashes(test.slots, (turn.stimulus for turn in test.turns))
     async with asyncio.TaskGroup() as grading:
@@ -61,13 +82,15 @@ async def play_attempt(
             record = TurnRecord(attempt, position, digest, Outcome.ERROR, repeat=repeat)
             records.append(record)
             try:
-                is_live = job.recordings is None
-                record.reply = await take_turn(turn, session, stage, record) if is_live else _recall(job, record)
+                if job.recordings is None:
+                    record.reply = await take_turn(turn, session, stage, record, conversation, watch)
+                else:
+                    record.reply = _recall(job, record, stage)
             except BotError as error:
                 record.message = str(error)
                 report(record, error)
                 break
-            conversation = [*conversation, Exchange(turn.user, record.reply)]
+            conversation = [*conversation, *record.exchanges(turn.user)]
             scene = Scene(conversation, test.slots, toolkit, record.is_altered)
             if test.keep_going:
                 grading.create_task(finish(record, turn.conditions, scene))

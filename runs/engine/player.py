@@ -96,6 +96,9 @@ class Player:
 
     def _report(self, job: Job, record: TurnRecord, error: BotError | None) -> None:
         self._recorder.turn(job, record)
+        if record.is_under_way:
+            return
         self._unreached = self._unreached + 1 if error and error.unreachable else 0
-        cause = next((verdict.message for verdict in record.verdicts if verdict.fatal), "")
-        self.stop_cause = self.stop_cause or (record.message if self._unreached >= MOST_UNREACHED else cause)
+        self.stop_cause = self.stop_cause or (
+            record.message if self._unreached >= MOST_UNREACHED else record.fatal_cause
+        )

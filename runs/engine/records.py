@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, Protocol
 
+from agents.simulating import Move
 from conditions.verdicts import Verdict
 from studio.exchange.document import CaseDocument
-from studio.lib.conversation import Outcome, Reply
+from studio.lib.conversation import Exchange, Outcome, Reply
 
 
 @dataclass
@@ -19,6 +21,28 @@ class Progress:
     has_passed: bool = False
 
 
+class Ended(StrEnum):
+    """How a simulated turn came to its end. Only with DONE can it pass."""
+
+    NOT_YET = ""
+    DONE = "done"
+    LIMIT = "limit"
+    BROKE = "broke"
+
+
+@dataclass
+class Simulation:
+    """The exchange of a simulated turn, as far as it has come."""
+
+    # Of the simulator that played it.
+    character: str = ""
+    exchanges: list[Exchange] = field(default_factory=list)
+    # A last message to which no reply came, or none yet.
+    unanswered: str = ""
+    ended: Ended = Ended.NOT_YET
+    moves: list[Move] = field(default_factory=list)
+
+
 @dataclass
 class Recording:
     """A stored turn, for grading again."""
@@ -28,6 +52,7 @@ class Recording:
     fault: str
     is_altered: bool
     wire: list[dict[str, Any]]
+    simulation: Simulation | None = None
 
 
 @dataclass
@@ -58,6 +83,32 @@ class TurnRecord:
     repeat: int = 1
     # It is a stored reply that masking had changed.
     is_altered: bool = False
+    # Of a simulated turn, whose `reply` is then all its replies as one, or None if it broke.
+    simulation: Simulation | None = None
+
+    @property
+    def is_under_way(self) -> bool:
+        """A simulated turn is reported after each message, as an error until it has been graded."""
+        return self.simulation is not None and self.simulation.ended is Ended.NOT_YET
+
+    def exchanges(self, user: str) -> list[Exchange]:
+        return self.simulation.exchanges if self.simulation else [Exchange(user, self.reply)] if self.reply else []
+
+    @property
+    def reply_times(self) -> list[float]:
+        return [] if self.is_under_way else [exchange.reply.seconds for exchange in self.exchanges("")]
+
+    @property
+    def tokens(self) -> int:
+        moves = self.simulation.moves if self.simulation and not self.is_under_way else []
+        return sum(verdict.tokens for verdict in self.verdicts) + sum(move.tokens for move in moves)
+
+    @property
+    def fatal_cause(self) -> str:
+        """Why no later test can succeed either, if that is so."""
+        if self.simulation and self.simulation.moves and self.simulation.moves[-1].fatal:
+            return self.simulation.moves[-1].error
+        return next((verdict.message for verdict in self.verdicts if verdict.fatal), "")
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from agents.toolkit import NoProviderError
 from conditions.kinds import read_condition
 from conditions.spec import Scene
 from runs.engine.stage import Stage
-from studio.lib.conversation import Exchange, Reply
+from studio.lib.conversation import read_exchanges
 
 _REWRITE = """\
 You improve the instructions of a judge that grades one turn of a chatbot's conversation as pass or fail.
@@ -31,8 +31,7 @@ _SCHEMA = {
 async def try_agent(stage: Stage, turns: list[dict[str, Any]], slots: dict[str, Any]) -> dict[str, Any]:
     """By way of a condition, so that the verdict is the one that a run would give."""
     [(kind, name)] = stage.plan.agents
-    conversation = [Exchange(turn["user"], Reply(**turn["reply"])) for turn in turns]
-    verdict = await read_condition({kind: name}).evaluate(Scene(conversation, slots, stage.toolkit))
+    verdict = await read_condition({kind: name}).evaluate(Scene(read_exchanges(turns), slots, stage.toolkit))
     return {
         "check": {"verdict": verdict.as_data(stage.masker)},
         "evidence": verdict.evidence,

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from agents.models import Agent
 from runs.models import TurnResult
+from runs.simulations import exchanges_in
 from studio.bots.connectors.http.contract import read_reply
 from studio.lib.conversation import PARTS
 from studio.lib.forms import TypedText, read_json
@@ -22,12 +23,15 @@ def _answered() -> QuerySet[TurnResult]:
 
 
 def user_text(turn: TurnResult) -> str:
-    return str(turn.result.test["turns"][turn.position]["user"])
+    frozen = turn.result.test["turns"][turn.position]
+    return str(frozen.get("goal") or frozen["user"])
 
 
 def conversation_up_to(last: TurnResult) -> list[dict[str, Any]]:
+    """Empty unless each of those turns has its reply. With `keep_going`, one may be stored before an earlier one."""
     said = last.result.turns.filter(repeat=last.repeat, attempt=last.attempt, position__lte=last.position)
-    return [{"user": user_text(turn), "reply": turn.reply} for turn in said.defer("evidence") if turn.reply]
+    turns = [exchanges_in(user_text(turn), turn.reply, turn.simulation) for turn in said.defer("evidence")]
+    return [exchange for turn in turns for exchange in turn] if all(turns) and len(turns) > last.position else []
 
 
 def offered_turns(agent: Agent, search: str) -> list[TurnResult]:
@@ -57,9 +61,9 @@ class SampleForm(forms.Form):
 
     def _stored(self) -> dict[str, Any]:
         last = _answered().filter(pk=self.cleaned_data["turn"]).first()
-        if last is None:
+        if last is None or not (turns := conversation_up_to(last)):
             raise forms.ValidationError("Choose a stored turn, or paste an exchange.")
-        return {"turns": conversation_up_to(last), "slots": last.result.test.get("slots", {})}
+        return {"turns": turns, "slots": last.result.test.get("slots", {})}
 
     def _pasted(self) -> dict[str, Any]:
         user, text, reported = (self.cleaned_data[name] for name in ("user", "reply", "reported"))

@@ -15,7 +15,7 @@ from runs.engine.records import TurnRecord
 from runs.engine.stage import Stage
 from runs.models import Talk
 from runs.work.database import in_database
-from runs.work.recorder import stored_turn
+from runs.work.turn_rows import stored_turn
 from studio.bots.models import Bot, names_in, remember_names
 from studio.bots.spec import BotError, Session
 from studio.lib.conversation import Outcome, Reply, conversation_hashes

@@ -189,7 +189,7 @@ class Result(models.Model):
 
 
 class TurnResult(models.Model):
-    """One message and its reply. A turn that was never sent has none."""
+    """One message and its reply, or a simulated turn's whole exchange. A turn that was never sent has none."""
 
     result = models.ForeignKey(Result, models.CASCADE, related_name="turns", db_index=False)
     repeat = models.PositiveIntegerField(default=1)
@@ -201,13 +201,16 @@ class TurnResult(models.Model):
     outcome = models.CharField(max_length=10)
     message = models.TextField()
     reply = JsonText(null=True)
+    # Of a simulated turn: see runs/simulations.py. Its `reply` is all its replies as one. The row is written again
+    # after each message, as an error with no reply until the turn has been graded.
+    simulation = JsonText(null=True)
     # The reply's text again, for searching.
     text = models.TextField()
     # Masking changed the reply, so a condition tried on this copy could come out wrong.
     is_altered = models.BooleanField()
     # One for each of the turn's conditions, in their order.
     verdicts = JsonText()
-    # Large, and read only on request: "wire", and "models" by the index of the condition.
+    # Large, and read only on request: "wire", "models" by the index of the condition, and "simulator".
     evidence = JsonText()
 
     class Meta:

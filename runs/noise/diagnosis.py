@@ -11,7 +11,7 @@ from runs.engine.records import TurnRecord
 from runs.engine.stage import Stage
 from studio.bots.spec import BotError, Session
 from studio.exchange.document import CaseDocument
-from studio.lib.conversation import Exchange, Outcome, Reply, fingerprint
+from studio.lib.conversation import Exchange, Outcome, fingerprint, read_exchanges
 
 TRIES = 8
 # With fewer verdicts than this, steadiness could be chance.
@@ -19,18 +19,22 @@ ENOUGH = 4
 
 
 async def _converse(stage: Stage, test: CaseDocument) -> list[Exchange] | BotError:
-    session, conversation = Session(seeded_slots=test.slots), []
+    session = Session(seeded_slots=test.slots)
+    conversation: list[Exchange] = []
     try:
         for turn in test.turns:
-            reply = await take_turn(turn, session, stage, TurnRecord(1, 0, "", Outcome.ERROR))
-            conversation.append(Exchange(turn.user, reply))
+            record = TurnRecord(1, 0, "", Outcome.ERROR)
+            record.reply = await take_turn(turn, session, stage, record, conversation)
+            conversation += record.exchanges(turn.user)
     except BotError as error:
         return error
     return conversation
 
 
 def _content(scene: Scene) -> str:
-    return fingerprint([{**vars(exchange.reply), "seconds": 0} for exchange in scene.conversation])
+    return fingerprint(
+        [{**vars(exchange.reply), "seconds": 0, "user": exchange.user} for exchange in scene.conversation]
+    )
 
 
 def _counted(outcomes: Sequence[str]) -> dict[str, int]:
@@ -85,18 +89,22 @@ async def _examine(condition: ConditionSpec, stored: Scene, fresh: list[Scene], 
 
 
 async def diagnose(
-    stage: Stage, test: dict[str, Any], replies: list[dict[str, Any]], is_altered: bool, requests: list[str]
+    stage: Stage, test: dict[str, Any], said: list[dict[str, Any]], is_altered: bool, requests: list[str]
 ) -> dict[str, Any]:
-    """`test` ends with the turn that failed, which holds only the conditions that did. `replies` are that attempt's.
+    """`test` ends with the turn that failed, which holds only the conditions that did. `said` is that attempt's.
 
     `requests` holds, for each of those conditions, what a model was asked when it failed, or "".
     """
     played, toolkit = CaseDocument.model_validate(test), stage.toolkit.asking_afresh
-    said = [Exchange(turn.user, Reply(**reply)) for turn, reply in zip(played.turns, replies, strict=True)]
-    stored = Scene(said, played.slots, toolkit, is_altered)
+    stored = Scene(read_exchanges(said), played.slots, toolkit, is_altered)
     conversations = await asyncio.gather(*(_converse(stage, played) for _ in range(TRIES)))
     fresh = [Scene(talk, played.slots, toolkit) for talk in conversations if isinstance(talk, list)]
     broken = [str(talk) for talk in conversations if isinstance(talk, BotError)]
     suspects = zip(played.turns[-1].conditions, requests, strict=True)
     findings = await asyncio.gather(*(_examine(condition, stored, fresh, request) for condition, request in suspects))
-    return {"turn": len(played.turns), "findings": findings, "broken": broken}
+    return {
+        "turn": len(played.turns),
+        "findings": findings,
+        "broken": broken,
+        "is_simulated": any(turn.simulate for turn in played.turns),
+    }

@@ -5,7 +5,9 @@ from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from conditions.spec import Reach
 from runs.errands.asking import send_errand, show_errand
+from runs.errands.samples import conversation_up_to
 from runs.models import TurnResult
 from runs.noise.diagnosis import TRIES
 from runs.noise.history import RECENT, flakiest, live_results
@@ -47,7 +49,9 @@ def _last_failure(case: Case, bot: Bot) -> Failure | None:
         then = stored.result.test["turns"][stored.position]["conditions"]
         ids = {c["id"] for c, verdict in zip(then, stored.verdicts, strict=True) if verdict["outcome"] == "failed"}
         turn = test.turns[stored.position]
-        if suspects := [condition for condition in turn.conditions if condition.id in ids]:
+        if (suspects := [condition for condition in turn.conditions if condition.id in ids]) and conversation_up_to(
+            stored
+        ):
             turns = [*test.turns[: stored.position], turn.model_copy(update={"conditions": suspects})]
             return Failure(stored, test.model_copy(update={"turns": turns}))
     return None
@@ -63,14 +67,16 @@ def why_flaky(request: Request, pk: int, bot_id: int) -> HttpResponse:
         return render(request, "noise/why.html", context)
     stored, suspects = failure.stored, failure.test.turns[-1].conditions
     try:
-        plan = plan_for(bot, suspects)
+        plan = plan_for(bot, [*suspects, *failure.test.turns])
     except UnreadableSecretError as error:
         return render(request, "noise/why.html", context | {"fault": str(error)})
     if request.method != "POST":
-        gradings = 3 * TRIES * sum(not condition.plain for condition in suspects)
+        # A simulated turn may be graded reply by reply.
+        most = {True: failure.test.turns[-1].max_turns if stored.simulation else 1, False: 1}
+        gradings = 3 * TRIES * sum(most[c.reach in (Reach.EVERY, Reach.SOME)] for c in suspects if not c.plain)
+        context["simulator_calls"] = TRIES * sum(turn.max_turns + 1 for turn in failure.test.turns if turn.simulate)
         return render(request, "noise/why.html", context | {"suspects": suspects, "gradings": gradings})
-    said = stored.result.turns.filter(repeat=stored.repeat, attempt=stored.attempt, position__lte=stored.position)
-    details: dict[str, Any] = {"replies": list(said.values_list("reply", flat=True)), "is_altered": stored.is_altered}
+    details: dict[str, Any] = {"said": conversation_up_to(stored), "is_altered": stored.is_altered}
     details |= {"test": failure.test.as_data(), "requests": failure.requests}
     return show_errand(request, send_errand(request, "diagnose", plan, **details))
 

@@ -14,6 +14,7 @@ from runs.comparison.replies import earlier
 from runs.comparison.setups import Setups
 from runs.models import Result, Run, a_worker_is_alive, live_processes
 from runs.reports import REPORTS
+from runs.simulations import is_unfinished
 from runs.transcript import Step, steps_of
 from studio.accounts.access import allow
 from studio.accounts.models import Role
@@ -38,8 +39,9 @@ def _detail(run: Run, result: Result, repeat: int | None, attempt: int | None) -
     repeat_outcome, deciding = (
         result.repeats[repeat - 1] if result.repeats else (result.status, result.deciding_attempt)
     )
+    graded = [turn for turn in turns if not is_unfinished(turn.simulation)]
     attempts: dict[int, str] = {
-        n: roll_up(t.outcome for t in turns if t.attempt == n) for n in sorted({t.attempt for t in turns})
+        n: roll_up(t.outcome for t in graded if t.attempt == n) for n in sorted({t.attempt for t in turns})
     }
     last = max(attempts, default=1)
     shown = attempt if attempt in attempts else deciding if deciding in attempts else last

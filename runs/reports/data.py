@@ -58,6 +58,32 @@ def _condition(check: Check, step: Step) -> dict[str, Any]:
     return data
 
 
+def _doings(reply: dict[str, Any]) -> dict[str, Any]:
+    data = {key: reply[key] for key in (*PARTS, "seconds") if reply[key] is not None}
+    return data | {key: reply[key] for key in ("images", "payloads") if reply[key]}
+
+
+def _simulated(settings: dict[str, Any], played: dict[str, Any] | None) -> dict[str, Any]:
+    """`user` and `replies` hold all that each side said, and `exchange` has it message by message."""
+    data = {"simulate": settings["simulate"], "goal": settings["goal"], "exchange": []}
+    if played is None:
+        return data
+    exchange = [{"user": e["user"], "replies": e["reply"]["texts"], **_doings(e["reply"])} for e in played["exchanges"]]
+    exchange += [{"user": played["unanswered"], "replies": []}] if played["unanswered"] else []
+    return data | {
+        "user": "\n".join(said["user"] for said in exchange),
+        "replies": [text for said in exchange for text in said["replies"]],
+        "exchange": exchange,
+        "ended": played["ended"] or "unfinished",
+        **{key: played[key] for key in ("model", "tokens", "cost") if played[key]},
+    }
+
+
+def messages_in(turn: dict[str, Any]) -> list[dict[str, Any]]:
+    """Each `user` message of a reported turn with its `replies`, in order. Only a simulated turn has several."""
+    return list(turn.get("exchange", [turn]))
+
+
 def _turn(step: Step) -> dict[str, Any]:
     data: dict[str, Any] = {
         "user": step.user,
@@ -69,8 +95,9 @@ def _turn(step: Step) -> dict[str, Any]:
     if step.stored and step.stored.message:
         data["message"] = step.stored.message
     if step.reply:
-        data |= {key: step.reply[key] for key in (*PARTS, "seconds") if step.reply[key] is not None}
-        data |= {key: step.reply[key] for key in ("images", "payloads") if step.reply[key]}
+        data |= _doings(step.reply)
+    if step.simulated:
+        data |= _simulated(step.simulated, step.simulation)
     return data | {"conditions": [_condition(check, step) for check in step.checks if check.verdict]}
 
 

@@ -1,7 +1,7 @@
 import io
 
 from runs.models import Run
-from runs.reports.data import test_reports, troubles
+from runs.reports.data import messages_in, test_reports, troubles
 from runs.reports.wording import legible
 from studio.lib.conversation import Outcome
 
@@ -29,7 +29,8 @@ def as_junit(run: Run) -> bytes:
             case.append(properties)  # type: ignore[no-untyped-call]
         for turn in test["turns"]:
             if turn["outcome"] != Outcome.SKIPPED:
-                said += [f"User: {turn['user']}", *(f"Bot: {text}" for text in turn["replies"])]
+                for message in messages_in(turn):
+                    said += [f"User: {message['user']}", *(f"Bot: {text}" for text in message["replies"])]
         case.system_out = legible("\n".join(said))
         cases.append(case)
     suite = junitparser.TestSuite(legible(run.suite_name))

@@ -31,7 +31,8 @@ def _assets() -> dict[str, str]:
 
 def _for_display(test: dict[str, Any]) -> dict[str, Any]:
     for turn in test["turns"]:
-        turn["texts"] = turn["replies"]
+        for said in (turn, *turn.get("exchange", ())):
+            said["texts"] = said["replies"]
         turn["quotes"] = [condition["quote"] for condition in turn["conditions"] if "quote" in condition]
         turn["was_answered"] = "seconds" in turn
     is_explained = any(turn["outcome"] == test["outcome"] for turn in test["turns"])

@@ -82,7 +82,7 @@ def _details(test: dict[str, Any]) -> Iterator[Row]:
         said = _turn(number, turn)
         for condition in turn["conditions"]:
             yield said | _condition(condition)
-        if not turn["conditions"]:
+        if not turn["conditions"] or (turn.get("ended") == "limit" and turn["outcome"] == Outcome.ERROR):
             outcome = "not checked" if turn["outcome"] == Outcome.PASSED else turn["outcome"]
             yield said | {"Outcome": outcome, "Reason": turn.get("message", "")}
     for overruling in (found for found in test.get("overrulings", []) if not found["deciding"]):

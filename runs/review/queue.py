@@ -37,7 +37,8 @@ def _detail(verdict: AgentVerdict) -> dict[str, Any]:
     said = result.turns.filter(repeat=turn.repeat, attempt=turn.attempt).defer("evidence", "text")
     steps = steps_of(result, said, result.run.plan)[: turn.position + 1]
     check = steps[-1].checks[verdict.index]
-    asked = _CRITERION.search(turn.evidence["models"][str(verdict.index)]["prompt"])
+    evidence = turn.evidence["models"][str(verdict.index)]
+    asked = _CRITERION.search(evidence.get("by_reply", [evidence])[0]["prompt"])
     criterion = asked[2] if asked and check.spec.agent else ""
     quotes = [check.verdict["quote"]] if "quote" in check.verdict else []
     return {"turn": turn, "result": result, "steps": steps, "check": check, "criterion": criterion, "quotes": quotes}

@@ -12,10 +12,11 @@ from runs.engine.player import of_repeats
 from runs.engine.records import Ending
 from runs.models import Overruling, Result, Run, TurnResult
 from runs.review.originals import COUNTS, as_it_ended
+from runs.simulations import is_unfinished, shortfall
 from studio.lib.conversation import Outcome, roll_up
 
 NEVER_SENT = "Turn {} was never sent, so the rest of this test is unchecked. Run it again."
-BOT_BROKE = "A call to the bot broke in this test, so overruling cannot make it pass. Run it again."
+BOT_BROKE = "A call to the bot or a simulated user broke in this test, so overruling cannot make it pass. Run it again."
 _ENDING = ("flaky", "message", "repeats", "deciding_repeat", "deciding_attempt", "deciding_turn")
 
 
@@ -23,6 +24,8 @@ def _recount_turn(turn: TurnResult, overrulings: Sequence[Overruling]) -> None:
     verdicts = [(verdict["outcome"], verdict.get("message", "")) for verdict in turn.verdicts]
     for overruling in overrulings:
         verdicts[overruling.index] = overruling.outcome, overruling.sentence
+    if short := shortfall(turn.simulation):
+        verdicts.append((Outcome.ERROR, short))
     turn.outcome = roll_up(outcome for outcome, _ in verdicts)
     turn.message = next((text for outcome, text in verdicts if outcome == turn.outcome != Outcome.PASSED), "")
     turn.save(update_fields=["outcome", "message"])
@@ -56,7 +59,8 @@ def _ending(result: Result, original: dict[str, Any]) -> dict[str, Any]:
     length = len(result.test["turns"])
     repeats = [_of_retries(list(group), length, was_flaky) for _, group in groupby(turns, attrgetter("repeat"))]
     ending = of_repeats(repeats, result.test.get("must_pass")) if original["repeats"] else repeats[0]
-    if ending.outcome == Outcome.PASSED != original["status"] and result.turns.filter(reply=None).exists():
+    broken = result.turns.filter(reply=None).values_list("simulation", flat=True)
+    if ending.outcome == Outcome.PASSED != original["status"] and not all(map(is_unfinished, broken)):
         ending = Ending(Outcome.ERROR, ending.attempt, None, BOT_BROKE, repeat=ending.repeat, repeats=ending.repeats)
     values = (ending.flaky, ending.message, ending.repeats, ending.repeat, ending.attempt, ending.turn)
     return {"status": ending.outcome, **dict(zip(_ENDING, values, strict=True))}

@@ -6,6 +6,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from agents.models import Agent
+from runs.errands.samples import conversation_up_to
 from runs.models import AgentVerdict, QueuedVerdict, Result, Review, TurnResult
 from studio.accounts.models import User
 
@@ -28,14 +29,9 @@ def condition_at(result: Result, position: int, index: int) -> dict[str, Any]:
 
 
 def _conversation(last: TurnResult) -> list[dict[str, Any]]:
-    said = last.result.turns.filter(repeat=last.repeat, attempt=last.attempt, position__lte=last.position)
-    replies = list(said.values_list("reply", flat=True))
-    # With `keep_going`, a turn may be graded and stored before an earlier one.
-    if len(replies) <= last.position:
-        raise CannotReviewError("An earlier turn of this conversation has not been stored, so it cannot be reviewed.")
-    return [
-        {"user": turn["user"], "reply": reply} for turn, reply in zip(last.result.test["turns"], replies, strict=False)
-    ]
+    if conversation := conversation_up_to(last):
+        return conversation
+    raise CannotReviewError("An earlier turn of this conversation has not been stored, so it cannot be reviewed.")
 
 
 def save_review(verdict: AgentVerdict, person: User, *, agrees: bool, reason: str) -> None:

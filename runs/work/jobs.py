@@ -8,6 +8,7 @@ from django.db.models import Max
 from runs.engine.records import Job, Recording
 from runs.models import Result, TurnResult
 from runs.review.originals import as_it_ended
+from runs.simulations import recalled
 from studio.exchange.document import CaseDocument
 from studio.lib.conversation import Outcome, Reply
 
@@ -48,6 +49,7 @@ def _attach_recordings(jobs: dict[int, Job], results: Sequence[Result]) -> None:
         if turn.attempt == (deciding or last[turn.result_id, turn.repeat]):
             reply = Reply(**turn.reply) if turn.reply else None
             recording = Recording(turn.conversation_hash, reply, turn.message, turn.is_altered, turn.evidence["wire"])
+            recording.simulation = recalled(turn.simulation)
             recordings[turn.result_id][turn.repeat, turn.position] = recording
     for result in results:
         jobs[result.pk].recordings = recordings.get(result.source_id, {})

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from django.db import transaction
 
@@ -13,27 +12,11 @@ from runs.engine.records import Ending, Job, TurnRecord
 from runs.engine.stage import Stage
 from runs.models import RUNNING, AgentVerdict, Result, Run, TurnResult
 from runs.work.database import in_database
+from runs.work.turn_rows import save_turns, stored_turn
 from studio.bots.models import names_in, remember_names
 from studio.lib.conversation import Outcome, Reply
-from studio.lib.masking import Masker
 
 _COUNTS = {Outcome.PASSED: "passed", Outcome.FAILED: "failed", Outcome.ERROR: "errors"}
-
-
-def stored_turn(record: TurnRecord, masker: Masker) -> dict[str, Any]:
-    real = vars(record.reply) if record.reply else None
-    reply = masker.value(real)
-    models = {str(index): verdict.evidence for index, verdict in enumerate(record.verdicts) if verdict.evidence}
-    return {
-        "conversation_hash": record.conversation_hash,
-        "outcome": record.outcome,
-        "message": masker.text(record.message),
-        "reply": reply,
-        "text": "\n".join(reply["texts"]) if reply else "",
-        "is_altered": record.is_altered or reply != real,
-        "verdicts": [verdict.as_data(masker) for verdict in record.verdicts],
-        "evidence": masker.value({"wire": record.wire, "models": models}),
-    }
 
 
 class BatchRecorder:
@@ -72,7 +55,9 @@ class BatchRecorder:
         return await in_database(Run.objects.filter(pk=self._run.pk, finished_at=None).exists)
 
     def _write(self, turns: list[tuple[Job, TurnRecord]], endings: list[tuple[Job, Ending]]) -> bool:
-        rows = [(job, record, stored_turn(record, self._masker)) for job, record in turns]
+        # Of a simulated turn, only its newest state.
+        newest = {(job.id, job.restarts, r.repeat, r.attempt, r.position): (job, r) for job, r in turns}
+        rows = [(job, record, stored_turn(record, self._masker)) for job, record in newest.values()]
         names = {name for _, _, row in rows if row["reply"] for name in names_in(Reply(**row["reply"]))}
         with transaction.atomic():
             if not lock(self._run.pk):
@@ -91,11 +76,11 @@ class BatchRecorder:
                 for job, record, row in rows
                 if (job.id, job.restarts) in held
             ]
-            TurnResult.objects.bulk_create(turn for _, _, turn in kept)
+            save_turns([turn for _, _, turn in kept])
             AgentVerdict.objects.bulk_create(pointer for entry in kept for pointer in self._pointers(*entry))
-            seconds = [record.reply.seconds for _, record, _ in kept if record.reply]
+            seconds = [took for _, record, _ in kept for took in record.reply_times]
             counts = self._end([(job, ending) for job, ending in endings if (job.id, job.restarts) in held])
-            tokens = sum(verdict.tokens for _, record in turns for verdict in record.verdicts)
+            tokens = sum(record.tokens for _, record in turns)
             settle(self._run.pk, tokens=tokens, replies=len(seconds), reply_seconds=sum(seconds), **counts)
             if names - self._names:
                 remember_names(self._run.bot_id, names - self._names)

@@ -20,6 +20,11 @@ async def faults_of(test: CaseDocument, agents: Mapping[AgentName, AgentSpec], *
             faults.setdefault(place, message)
             settled.add(place[:4])
         for t, turn in enumerate(instance.test.turns):
+            try:
+                if turn.simulate:
+                    turn.simulator(agents)
+            except FieldError as error:
+                faults.setdefault(("turns", t, *error.place), str(error))
             for c, condition in enumerate(turn.conditions):
                 if (place := ("turns", t, "conditions", c)) in settled:
                     continue

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, PlainValidator, model_validator
 
 from agents.providers import PROVIDERS, ProviderSpec
-from agents.spec import AGENT_KINDS, AgentName, AgentSpec, JudgeSpec, ScriptSpec
+from agents.spec import AGENT_KINDS, AgentName, AgentSpec, Asker, JudgeSpec, ScriptSpec, SimulatorSpec
 from conditions.kinds import read_condition
-from conditions.spec import ConditionSpec
+from conditions.spec import ONLY_SIMULATED, ConditionSpec
 from studio.bots.connectors import CONNECTORS
 from studio.bots.spec import BotSpec
 from studio.lib.endpoints import Endpoint
@@ -56,6 +56,13 @@ class TurnDocument(TurnSettings):
         _refuse_twins("conditions", "id", (condition.id for condition in self.conditions))
         return self
 
+    @model_validator(mode="after")
+    def _one_reply_has_no_when(self) -> Self:
+        for index, condition in enumerate(self.conditions):
+            if condition.when and not self.simulate:
+                raise FieldError(("conditions", index, "when"), ONLY_SIMULATED)
+        return self
+
     def as_data(self) -> dict[str, Any]:
         return _with_lists(self, "conditions")
 
@@ -89,6 +96,10 @@ class CaseDocument(CaseSettings):
     def conditions(self) -> Iterator[ConditionSpec]:
         return (condition for turn in self.turns for condition in turn.conditions)
 
+    @property
+    def askers(self) -> list[Asker]:
+        return [*self.conditions, *(turn for turn in self.turns if turn.simulate)]
+
     def as_data(self) -> dict[str, Any]:
         data = _with_lists(self, "turns")
         if self.rows and not any("id" in row for row in self.rows) and "id" not in self.names_used:
@@ -105,6 +116,7 @@ class SuiteDocument(Spec):
     providers: list[Annotated[ProviderSpec, _of_kind(PROVIDERS)]] = []
     judges: list[JudgeSpec] = []
     scripts: list[ScriptSpec] = []
+    simulators: list[SimulatorSpec] = []
     tests: list[CaseDocument] = []
 
     @model_validator(mode="after")
@@ -123,6 +135,8 @@ class SuiteDocument(Spec):
         lists = {
             field: [item.as_data() for item in getattr(self, field)] for field in ("providers", *AGENT_LISTS, "tests")
         }
+        for turn in (turn for test in lists["tests"] for turn in test.get("turns", []) if "simulate" in turn):
+            del turn["user"]
         return {key: value for key, value in (head | lists).items() if value or key == "tests"}
 
 
@@ -130,15 +144,14 @@ AGENT_LISTS = {f"{key}s": key for key in AGENT_KINDS}
 
 
 def needs(
-    conditions: Iterable[ConditionSpec], agents: Mapping[AgentName, AgentSpec]
+    askers: Iterable[Asker], agents: Mapping[AgentName, AgentSpec]
 ) -> tuple[dict[AgentName, AgentSpec], set[str | None]]:
-    """The agents that these conditions use, and the providers that they ask. None stands for the default."""
+    """The agents that these use, and the providers that they ask. None stands for the default."""
     used: dict[AgentName, AgentSpec] = {}
     providers: set[str | None] = set()
-    for condition in conditions:
-        if not condition.plain:
-            if (name := condition.agent) and name in agents:
-                used[name] = agents[name]
-            if condition.asks_default_model:
-                providers.add(None)
+    for asker in askers:
+        if (name := asker.agent) and name in agents:
+            used[name] = agents[name]
+        if asker.asks_default_model:
+            providers.add(None)
     return used, providers | {agent.provider for agent in used.values() if agent.asks_model}

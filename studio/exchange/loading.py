@@ -1,19 +1,19 @@
 """From the database to the suite document."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.db.models import QuerySet
 
 from agents.models import Provider, published_agents
-from agents.spec import AgentName, AgentSpec
+from agents.spec import AgentName, AgentSpec, Asker
 from conditions.kinds import KINDS
 from conditions.models import Condition, condition_data
-from conditions.spec import ConditionSpec
 from studio.exchange.document import AGENT_LISTS, SuiteDocument, needs
 from studio.exchange.yaml_text import write_yaml
-from studio.suites.models import Case, Suite, Tag, Turn
+from studio.suites.models import Case, Suite, Tag, Turn, turn_data
+from studio.suites.spec import TurnSettings
 
 
 def case_data(cases: QuerySet[Case]) -> dict[int, dict[str, Any]]:
@@ -23,10 +23,10 @@ def case_data(cases: QuerySet[Case]) -> dict[int, dict[str, Any]]:
     for turn, uid, kind, agent, settings in rows.values_list("turn", "uid", "kind", "agent__name", "settings"):
         conditions[turn].append(condition_data(uid, kind, agent, settings))
     turns = defaultdict(list)
-    for pk, case, uid, user, settings in Turn.objects.filter(case__in=cases).values_list(
-        "pk", "case", "uid", "user", "settings"
+    for pk, case, uid, user, simulator, settings in Turn.objects.filter(case__in=cases).values_list(
+        "pk", "case", "uid", "user", "simulator__name", "settings"
     ):
-        turns[case].append({"id": uid, "user": user, **settings, "conditions": conditions[pk]})
+        turns[case].append({**turn_data(uid, user, simulator, settings), "conditions": conditions[pk]})
     tags = defaultdict(list)
     for case, name in Tag.objects.filter(case__in=cases).values_list("case", "name"):
         tags[case].append(name)
@@ -36,15 +36,19 @@ def case_data(cases: QuerySet[Case]) -> dict[int, dict[str, Any]]:
     }
 
 
-def conditions_with_needs(tests: Iterable[Mapping[str, Any]]) -> list[ConditionSpec]:
-    """The conditions of stored tests that use an agent or a model."""
+def conditions_with_needs(tests: Iterable[Mapping[str, Any]]) -> list[Asker]:
+    """The conditions and turns of stored tests that use an agent or a model."""
     kinds = [kind for kind in KINDS.values() if not kind.plain]
-    conditions = (condition for test in tests for turn in test["turns"] for condition in turn["conditions"])
-    return [kind.model_validate(condition) for condition in conditions for kind in kinds if kind.key in condition]
+    askers: list[Asker] = []
+    for turn in (turn for test in tests for turn in test["turns"]):
+        askers += (kind.model_validate(data) for data in turn["conditions"] for kind in kinds if kind.key in data)
+        if "simulate" in turn:
+            askers.append(TurnSettings(**{key: value for key, value in turn.items() if key != "conditions"}))
+    return askers
 
 
 def saved_needs(
-    conditions: list[ConditionSpec],
+    conditions: Sequence[Asker],
 ) -> tuple[dict[AgentName, AgentSpec], dict[AgentName, tuple[int, int]], list[Provider]]:
     """The agents that these conditions use, their keys and versions, and the providers asked, the default first."""
     saved = published_agents(condition.agent for condition in conditions if condition.agent)

@@ -64,7 +64,8 @@ def save_cases(pairs: Sequence[tuple[Case, CaseDocument]], agents: Mapping[Agent
     for case, test in pairs:
         rows, spare = _rows_for(Turn, test.turns, Turn.everything.filter(case=case) if case.pk in saved_cases else ())
         for turn, document in zip(rows, test.turns, strict=True):
-            turn.case, turn.user, turn.settings = case, document.user, _settings(document, "user", "conditions")
+            turn.case = case
+            turn.take(document, agents)
             turns.append((turn, document))
         spare_turns += spare
     saved_turns = {turn.pk for turn, _ in turns if turn.pk}

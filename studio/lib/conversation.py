@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
@@ -124,6 +124,39 @@ class Reply:
 class Exchange:
     user: str
     reply: Reply
+    # It is part of the same turn as the one before. Only a simulated turn has several.
+    continues: bool = False
+
+
+def read_exchanges(stored: Iterable[Mapping[str, Any]]) -> list[Exchange]:
+    return [Exchange(said["user"], Reply(**said["reply"]), said.get("continues", False)) for said in stored]
+
+
+def by_turn(conversation: Iterable[Exchange]) -> list[list[Exchange]]:
+    turns: list[list[Exchange]] = []
+    for exchange in conversation:
+        if not (turns and exchange.continues):
+            turns.append([])
+        turns[-1].append(exchange)
+    return turns
+
+
+def last_turn(conversation: Sequence[Exchange]) -> Sequence[Exchange]:
+    start = len(conversation) - 1
+    while start > 0 and conversation[start].continues:
+        start -= 1
+    return conversation[start:]
+
+
+def whole_reply(turn: Sequence[Exchange]) -> Reply:
+    """All that the bot did in a turn, with its last slots and buttons. A part with a gap counts as not reported."""
+    if len(turn) == 1:
+        return turn[0].reply
+    parts: dict[str, Any] = {"seconds": round(sum(exchange.reply.seconds for exchange in turn), 6)}
+    for name in ("texts", "images", "payloads", "tool_calls", "events", "opening_events"):
+        lists = [getattr(exchange.reply, name) for exchange in turn]
+        parts[name] = None if None in lists else [item for items in lists for item in items]
+    return replace(turn[-1].reply, rich_messages=[], unsplit_texts=None, **parts)
 
 
 def event_name(event: Mapping[str, Any]) -> str:

@@ -112,7 +112,7 @@ def turn_settings(request: Request, pk: int) -> HttpResponse:
     form = TurnSettingsForm(request.POST or None, saved=turn.spec, bot=chosen_bot(request, turn.case.suite))
     if dialog := unfinished_dialog(request, form, "Turn settings"):
         return dialog
-    turn.settings = form.spec.model_dump(exclude_defaults=True, exclude={"id", "user"})
+    turn.settings = form.spec.model_dump(exclude_defaults=True, exclude={"id", "user", "simulate"})
     turn.save(update_fields=["settings"])
     return editor_fragment(request, turn.case)
 

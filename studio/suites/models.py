@@ -1,11 +1,13 @@
 """A test is a `Case` in code, since "test" means something else to Python's tools."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.db import models
 from django.urls import reverse
 
+from agents.models import Agent
+from agents.spec import AgentName
 from studio.bots.models import Bot
 from studio.lib.fields import JsonText, Restorable
 from studio.lib.spec import new_id
@@ -58,11 +60,17 @@ class Tag(models.Model):
         constraints = [models.UniqueConstraint(fields=["case", "name"], name="one_tag_of_a_name")]
 
 
+def turn_data(uid: str, user: str, simulator: str | None, settings: dict[str, Any]) -> dict[str, Any]:
+    """A stored turn as a suite file holds it, without its conditions."""
+    return {"id": uid, "user": user, **({"simulate": simulator} if simulator else {}), **settings}
+
+
 class Turn(Restorable):
     case = models.ForeignKey(Case, models.CASCADE, related_name="turns")
     uid = models.CharField(max_length=64, default=new_id)
     position = models.PositiveIntegerField()
     user = models.TextField()
+    simulator = models.ForeignKey(Agent, models.PROTECT, null=True, related_name="turns")
     # The rest of TurnSettings, as in a suite file.
     settings = JsonText(default=dict)
 
@@ -72,7 +80,12 @@ class Turn(Restorable):
 
     @property
     def spec(self) -> TurnSettings:
-        return TurnSettings(id=self.uid, user=self.user, **self.settings)
+        name = self.simulator.name if self.simulator else None
+        return TurnSettings(**turn_data(self.uid, self.user, name, self.settings))
+
+    def take(self, spec: TurnSettings, agents: Mapping[AgentName, Agent]) -> None:
+        self.user, self.simulator = spec.user, agents[spec.agent] if spec.agent else None
+        self.settings = spec.model_dump(exclude_defaults=True, exclude={"id", "user", "simulate", "conditions"})
 
     @property
     def is_greeting(self) -> bool:

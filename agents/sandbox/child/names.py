@@ -78,7 +78,9 @@ class _BuiltinsWithoutEvents(dict[str, Any]):
 
 def namespace(data: dict[str, Any], *, has_model: bool) -> dict[str, Any]:
     turns = [Turn((name, part) for name, part in turn.items() if part is not None) for turn in data["turns"]]
-    events = {"events": turns[-1]["events"]} if "events" in turns[-1] else {}
+    current = turns[-data["in_this_turn"] :]
+    has_events = all("events" in turn for turn in current)
+    events = {"events": [event for turn in current for event in turn["events"]]} if has_events else {}
     return {
         "__builtins__": _BUILTINS if events else _BuiltinsWithoutEvents(_BUILTINS),
         "__name__": guards.SCRIPT_MODULE,
@@ -86,7 +88,7 @@ def namespace(data: dict[str, Any], *, has_model: bool) -> dict[str, Any]:
         policy.LIMITS: (MemoryError, RecursionError),
         policy.EXHAUSTED: [None],
         "conversation_state": ConversationState(turns),
-        "bot_utterances": turns[-1]["replies"],
+        "bot_utterances": [text for turn in current for text in turn["replies"]],
         "variables": data["variables"],
         "llm_api": Model() if has_model else None,
         "http": Web(),

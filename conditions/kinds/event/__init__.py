@@ -4,7 +4,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from agents.spec import AgentName, AgentSpec
-from conditions.spec import ConditionSpec, Phrase, Scene, code, notes
+from conditions.spec import ConditionSpec, Phrase, Reach, Scene, code, notes
 from conditions.subjects import Subject, topic_of_event
 from conditions.values import as_number, differences, listed, spelt
 from conditions.verdicts import CannotTellError, Comparison, Verdict, holds
@@ -35,6 +35,10 @@ class Event(ConditionSpec):
     @property
     def _names(self) -> list[str]:
         return [self.event, *self.or_names]
+
+    @property
+    def reach_at_end(self) -> Reach:
+        return Reach.WHOLE if self.after else Reach.SOME
 
     def sentence(self) -> list[str | Phrase]:
         words: list[str | Phrase] = ["Event", code(self.event)]

@@ -2,15 +2,15 @@ import asyncio
 from dataclasses import replace
 
 from conditions.judged import verdict_of
-from conditions.kinds.utterance import silence
-from conditions.spec import ConditionSpec, Phrase, Scene
+from conditions.kinds.utterance import AboutText, silence
+from conditions.spec import Phrase, Scene
 from conditions.verdicts import Verdict
 from studio.lib.conversation import Exchange, Outcome, Reply
 from studio.lib.placeholders import TEXT
 from studio.lib.spec import FilledText, Flag
 
 
-class Semantic(ConditionSpec):
+class Semantic(AboutText):
     key = "semantic"
     label = "Reply: semantic (LLM)"
     takes_variables = {"semantic": TEXT}

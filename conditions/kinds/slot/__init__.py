@@ -6,7 +6,7 @@ from pydantic import model_validator
 from agents.sandbox import Sandbox
 from agents.spec import AgentName, AgentSpec
 from conditions import patterns
-from conditions.spec import ConditionSpec, Phrase, Scene, code, notes
+from conditions.spec import ConditionSpec, Phrase, Reach, Scene, code, notes
 from conditions.subjects import Subject
 from conditions.values import MISSING, as_number, compared, described, look_up, matches, spelt
 from conditions.verdicts import CannotAcceptError, CannotTellError, Verdict, holds
@@ -77,6 +77,10 @@ class Slot(ConditionSpec):
 
     def as_data(self) -> dict[str, Any]:
         return super().as_data() | ({"value": None} if self.test == "unset" else {})
+
+    @property
+    def reach_at_end(self) -> Reach:
+        return Reach.WHOLE if self.last_value else Reach.SOME if self.this_turn else Reach.LAST
 
     def sentence(self) -> list[str | Phrase]:
         value = [] if self.value is None else [code(spelt(self.value))]
@@ -155,7 +159,7 @@ class Slot(ConditionSpec):
             raise doubt
         # Where assignments are reported, a slot that the first turn did not assign had its value from the start.
         at_start = None if scene.reply.reports_assignments else dict(scene.seeded_slots)
-        earlier = scene.conversation[-2].reply.slots if len(scene.conversation) > 1 else at_start
+        earlier = scene.earlier[-1].reply.slots if scene.earlier else at_start
         if not given and earlier is not None and scene.reply.slots is not None:
             before, after = look_up(earlier, self.slot), look_up(scene.reply.slots, self.slot)
             changed = not (matches(before, after) and matches(after, before))

@@ -5,7 +5,7 @@ from pydantic import Field, model_validator
 
 from agents.spec import AgentName, AgentSpec
 from conditions.kinds.tool.renewing import renewed
-from conditions.spec import ConditionSpec, Phrase, Scene, code, notes
+from conditions.spec import ConditionSpec, Phrase, Reach, Scene, code, notes
 from conditions.subjects import Subject
 from conditions.values import MISSING, compared, described, differences, listed, spelt
 from conditions.verdicts import CannotAcceptError, CannotTellError, Comparison, Verdict, holds
@@ -33,6 +33,11 @@ class Tool(ConditionSpec):
         if self.before and self.times == 0:
             raise FieldError("before", "A tool that is called 0 times cannot come before another.")
         return self
+
+    @property
+    def reach_at_end(self) -> Reach:
+        """One call settles it even if another reply reported none. A count or an order needs them all."""
+        return Reach.SOME if self.times is None and self.before is None else Reach.WHOLE
 
     def sentence(self) -> list[str | Phrase]:
         words: list[str | Phrase] = ["Tool", code(self.tool), self.either("is called", "is not called")]

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, model_validator
 from agents.sandbox import Sandbox
 from conditions import patterns
 from conditions.messages import Ordinal, missing_message
-from conditions.spec import ConditionSpec, Phrase, Scene, code, notes
+from conditions.spec import ConditionSpec, Phrase, Reach, Scene, code, notes
 from conditions.verdicts import CannotAcceptError, Comparison, Verdict, holds
 from studio.lib.conversation import Outcome
 from studio.lib.placeholders import PATTERN, TEXT
@@ -32,7 +32,14 @@ def silence() -> Verdict:
     return Verdict(Outcome.FAILED, "The bot said nothing: no text, image, button or payload.", final=True)
 
 
-class Utterance(ConditionSpec):
+class AboutText(ConditionSpec):
+    @property
+    def reach_at_end(self) -> Reach:
+        """What must not be said must not be said anywhere."""
+        return Reach.SOME if self.negate else Reach.LAST
+
+
+class Utterance(AboutText):
     ignore_case: Flag = False
     any_message: Flag = False
     message: Ordinal = None

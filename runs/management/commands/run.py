@@ -103,7 +103,7 @@ class Command(StudioCommand):
         file = SuiteFile.from_path(Path(options["target"]))
         file.verify(saving=False)
         tests = self._chosen([(None, test) for test in file.document.tests], options["tag"])
-        plan = file_plan(file.document, (condition for _, test in tests for condition in test.conditions), os.environ)
+        plan = file_plan(file.document, (asker for _, test in tests for asker in test.askers), os.environ)
         self._redirect(plan, options["bot_url"])
         if plan.bot:
             plan.credentials.bot |= plan.bot.named_secrets(os.environ)
@@ -116,7 +116,7 @@ class Command(StudioCommand):
         bot = _named_bot(options["bot"]) if options["bot"] else suite.bot
         stored = ((pk, CaseDocument.model_validate(data)) for pk, data in case_data(suite.cases.all()).items())
         tests = self._chosen(list(stored), options["tag"])
-        plan = plan_for(bot, [condition for _, test in tests for condition in test.conditions])
+        plan = plan_for(bot, [asker for _, test in tests for asker in test.askers])
         self._redirect(plan, options["bot_url"])
         # Results from another address say nothing about the saved bot.
         run.suite, run.suite_name, run.bot = suite, suite.name, None if options["bot_url"] else bot

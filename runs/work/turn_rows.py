@@ -1,0 +1,44 @@
+"""From the engine's record of a turn to its row."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from runs import simulations
+from runs.engine.records import TurnRecord
+from runs.models import TurnResult
+from studio.lib.masking import Masker
+
+_KEY = ("result", "repeat", "attempt", "position", "step")
+_REWRITTEN = ("outcome", "message", "reply", "simulation", "text", "is_altered", "verdicts", "evidence")
+
+
+def stored_turn(record: TurnRecord, masker: Masker) -> dict[str, Any]:
+    real = vars(record.reply) if record.reply else None
+    reply = masker.value(real)
+    models = {str(index): verdict.evidence for index, verdict in enumerate(record.verdicts) if verdict.evidence}
+    evidence: dict[str, Any] = {"wire": record.wire, "models": models}
+    simulation, replies, is_altered = None, [reply] if reply else [], reply != real
+    if record.simulation:
+        played = simulations.as_stored(record.simulation)
+        simulation = masker.value(played) | {"ended": played["ended"], "character": played["character"]}
+        replies = [exchange["reply"] for exchange in simulation["exchanges"]]
+        is_altered = simulation["exchanges"] != played["exchanges"]
+        evidence["simulator"] = simulations.evidence_of(record.simulation)
+    return {
+        "conversation_hash": record.conversation_hash,
+        "outcome": record.outcome,
+        "message": masker.text(record.message),
+        "reply": reply,
+        "simulation": simulation,
+        "text": "\n".join(text for said in replies for text in said["texts"]),
+        "is_altered": record.is_altered or is_altered,
+        "verdicts": [verdict.as_data(masker) for verdict in record.verdicts],
+        "evidence": masker.value(evidence),
+    }
+
+
+def save_turns(turns: Sequence[TurnResult]) -> None:
+    """A simulated turn may have a row already, from when it was under way."""
+    TurnResult.objects.bulk_create([turn for turn in turns if not turn.simulation])
+    simulated = [turn for turn in turns if turn.simulation]
+    TurnResult.objects.bulk_create(simulated, update_conflicts=True, unique_fields=_KEY, update_fields=_REWRITTEN)
