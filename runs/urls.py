@@ -5,7 +5,7 @@ from runs.errands import agent_views, asking
 from runs.errands import views as errands
 from runs.errands.mapping import map_answer
 from runs.noise import views as noise
-from runs.pages import actions, editor, evidence, listing, run
+from runs.pages import actions, editor, evidence, keeping, listing, run
 
 urlpatterns = [
     path("runs/", listing.runs, name="runs"),
@@ -17,6 +17,7 @@ urlpatterns = [
     path("runs/<int:pk>/spending/", comparison.spending, name="run-spending"),
     path("runs/<int:pk>/cancel/", actions.cancel, name="cancel-run"),
     path("runs/<int:pk>/download/<slug:kind>/", evidence.download, name="download-run"),
+    path("results/<int:pk>/keep/", keeping.keep, name="keep-result"),
     path("replies/<int:pk>/wire/", evidence.wire, name="wire"),
     path("replies/<int:pk>/models/<int:index>/", evidence.model_evidence, name="model-evidence"),
     path("talks/<int:pk>/wire/<int:position>/", evidence.talk_wire, name="talk-wire"),

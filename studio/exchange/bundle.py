@@ -1,13 +1,15 @@
 """The named files of one import, from uploads, paths, folders and ZIP files, within limits."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Self
 
-from studio.exchange.source import Spot
+from studio.exchange.choices import Choices
+from studio.exchange.source import FileError, Spot
 from studio.lib.archives import MOST_ENTRIES, MOST_UNPACKED_BYTES, ArchiveError, unpack
+from studio.lib.decoding import encoding_of
 from studio.lib.text import storable, unix_lines
 
 MOST_BYTES = 20_000_000
@@ -42,14 +44,31 @@ class File:
             raise self.at().error(f"It is larger than {MOST_BYTES // 1_000_000} MB, which is the limit.")
 
     @cached_property
-    def text(self) -> str:
+    def _likely_encoding(self) -> str:
+        return encoding_of(self.content)
+
+    @property
+    def guessed_encoding(self) -> str:
+        """The encoding in which its text was read, if that was a guess."""
+        guess: str = vars(self).get("_likely_encoding", "utf")
+        return "" if guess.startswith("utf") or self.content.isascii() else guess
+
+    def decoded(self, encoding: str) -> str:
         """With no byte order mark, and with \\n for every line end. Raises FileError."""
         self.check_size()
         try:
-            return unix_lines(self.content.decode(self.encoding or "utf-8").removeprefix("\ufeff"))
-        except UnicodeDecodeError as error:
-            line = self.content.count(b"\n", 0, error.start) + 1
-            raise self.at(line).error("This is not UTF-8 text. Save the file as UTF-8.") from None
+            return unix_lines(self.content.decode(encoding).removeprefix("\ufeff"))
+        except UnicodeError as error:
+            line = self.content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            cause = f"This is not {encoding.upper()} text. Save the file as UTF-8, or choose its encoding."
+            raise self.at(line).error(cause) from None
+        except (LookupError, ValueError):
+            raise FileError(f"“{encoding}” is not an encoding. Usual ones are utf-8, cp1252 and utf-16.") from None
+
+    @cached_property
+    def text(self) -> str:
+        self.check_size()
+        return self.decoded(self.encoding or self._likely_encoding)
 
 
 def read_path(path: Path) -> bytes:
@@ -88,6 +107,7 @@ def _on_disk(paths: Iterable[Path], encoding: str) -> Iterator[File]:
 @dataclass
 class Bundle:
     files: list[File]
+    choices: Choices = field(default_factory=Choices)
 
     @classmethod
     def of_files(cls, given: Iterable[File]) -> Self:
@@ -115,6 +135,9 @@ class Bundle:
     @classmethod
     def of_paths(cls, paths: Iterable[Path], encoding: str = "") -> Self:
         return cls.of_files(_on_disk(paths, encoding))
+
+    def read_with(self, choices: Choices) -> Self:
+        return replace(self, choices=choices)
 
     @property
     def name(self) -> str:

@@ -1,8 +1,8 @@
-"""Brings suite files into the studio, all or nothing. A preview is the same work, rolled back."""
+"""Brings suites into the studio, all or nothing. A preview is the same work, rolled back."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
 
@@ -14,83 +14,80 @@ from agents.spec import AgentSpec
 from studio.accounts.audit import Topic, record
 from studio.accounts.models import User
 from studio.bots.models import Bot
-from studio.exchange.document import AGENT_LISTS, CaseDocument
-from studio.exchange.loading import case_data
+from studio.exchange.document import AGENT_LISTS
+from studio.exchange.matching import Match, Matcher
+from studio.exchange.report import ImportReport, Progress, unwatched
 from studio.exchange.saving import save_cases
-from studio.exchange.source import Loss, Source
-from studio.exchange.yaml_text import write_yaml
-from studio.lib.conversation import fingerprint
+from studio.exchange.source import FileError, Loss, Source
 from studio.lib.endpoints import Endpoint
 from studio.lib.fields import SavedEndpoint
 from studio.lib.ordering import put_in_order
 from studio.lib.spec import Place, new_id
 from studio.lib.text import count
-from studio.suites.models import Case, Suite, next_position
-from studio.suites.rows import cells_of
+from studio.suites.models import Case, Suite
 
-
-@dataclass
-class Change:
-    what: str
-    name: str
-    before: str
-    after: str
-    # Whom else it affects.
-    reach: str = ""
-
-
-@dataclass
-class ImportReport:
-    tests: int = 0
-    turns: int = 0
-    conditions: int = 0
-    # Each has "what" and "name".
-    added: list[dict[str, str]] = field(default_factory=list)
-    changes: list[Change] = field(default_factory=list)
-    skipped: list[dict[str, Any]] = field(default_factory=list)
-    suites: list[Suite] = field(default_factory=list)
-    saved: bool = False
-
-    @property
-    def approval(self) -> str:
-        """Stands for exactly these changes, so that a confirmation cannot cover one that was not shown."""
-        return fingerprint([asdict(change) for change in self.changes])
-
-    def as_data(self) -> dict[str, Any]:
-        counts = {name: getattr(self, name) for name in ("tests", "turns", "conditions", "skipped", "added", "saved")}
-        return counts | {"changed": [{"what": change.what, "name": change.name} for change in self.changes]}
+_TURNS_AT_ONCE = 1000
 
 
 def import_files(
-    files: Sequence[Source], *, author: User | None = None, dry_run: bool = False, approval: str | bool = False
+    files: Sequence[Source],
+    *,
+    into: str = "",
+    author: User | None = None,
+    dry_run: bool = False,
+    approval: str | bool = False,
+    progress: Progress = unwatched,
 ) -> ImportReport:
     """Saves only if nothing existing changes, or `approval` is True or the report's own. Raises FileError."""
+    report = ImportReport()
+    for test in (test for file in files for test in file.document.tests):
+        report.tests += 1
+        report.turns += len(test.turns)
+        report.conditions += sum(len(turn.conditions) for turn in test.turns)
+    progress("Checking", 0, 0)
+    _verify(files)
+    progress("Comparing", 0, 0)
+    with transaction.atomic():
+        imports = [_Import(file, author, report) for file in files]
+        by_suite = defaultdict(list)
+        for each in imports:
+            by_suite[each.run(into)].append(each.file)
+        report.suites = list(by_suite)
+        matchers = [Matcher(suite, sources, report) for suite, sources in by_suite.items()]
+        matches = {matcher: list(matcher.matches()) for matcher in matchers}
+        report.saved = not dry_run and (not report.changes or approval in (True, report.approval))
+        if report.saved or any(each.changed_agents for each in imports):
+            _save(matches, progress)
+        # Last, since the same files may also take the overrides out of the tests.
+        for each in imports:
+            each.keep_needed_variables()
+        transaction.set_rollback(not report.saved)
+    return report
+
+
+def _verify(files: Sequence[Source]) -> None:
     agents = {name: agent.spec for name, agent in published_agents().items()}
     providers = set(Provider.objects.values_list("name", flat=True))
     for file in files:
         agents |= file.document.agents
         file.verify(saving=True, agents=agents, providers=providers)
         providers |= {provider.name for provider in file.document.providers}
-    report = ImportReport()
-    with transaction.atomic():
-        imports = [_Import(file, author, report) for file in files]
-        for each in imports:
-            each.run()
-        # Last, since the same files may also take the overrides out of the tests.
-        for each in imports:
-            each.keep_needed_variables()
-        report.saved = not dry_run and (not report.changes or approval in (True, report.approval))
-        transaction.set_rollback(not report.saved)
-    return report
 
 
-def _without_ids(test: CaseDocument) -> dict[str, Any]:
-    data = test.as_data()
-    for turn in data.get("turns", []):
-        for item in (turn, *turn.get("conditions", [])):
-            item.pop("id", None)
-    data.pop("id", None)
-    return data | ({"rows": [cells_of(row) for row in test.rows]} if test.rows else {})
+def _save(matches: Mapping[Matcher, list[Match]], progress: Progress) -> None:
+    pairs = [(case, test) for found in matches.values() for case, test in found if test]
+    agents, total = published_agents(), sum(len(test.turns) for _, test in pairs)
+    start = done = reported = 0
+    for end, (_, test) in enumerate(pairs, 1):
+        done += len(test.turns)
+        if done - reported >= _TURNS_AT_ONCE or end == len(pairs):
+            progress("Saving", reported, total)
+            save_cases(pairs[start:end], agents)
+            start, reported = end, done
+    for matcher, found in matches.items():
+        Case.everything.bulk_update(matcher.reimported, ["imprint"], batch_size=200)
+        if matcher.stored.keys() <= {case.pk for case, _ in found}:
+            put_in_order([case for case, _ in found])
 
 
 @dataclass
@@ -101,9 +98,11 @@ class _Import:
     # Each agent that was changed, with its place in the file and the variables that it had.
     changed_agents: list[tuple[Place, int, list[str]]] = field(default_factory=list)
 
-    def run(self) -> None:
+    def run(self, into: str) -> Suite:
+        """All but the tests."""
         document = self.file.document
         self.report.skipped += [loss._asdict() for loss in self.file.losses]
+        self.report.notes += self.file.notes
         bot = self.endpoint(Bot, "bot", document.bot, ("bot",)) if document.bot else None
         for index, provider in enumerate(document.providers):
             self.endpoint(Provider, "provider", provider, ("providers", index))
@@ -113,20 +112,12 @@ class _Import:
         for name in AGENT_LISTS:
             for index, agent in enumerate(getattr(document, name)):
                 self.agent(agent, (name, index))
-        self.tests(suite := self.suite(bot))
+        suite = self.chosen_suite(into, bot) if into else self.suite(bot)
         record(Topic.TESTS, "imported {} into {}", PurePath(self.file.name).name, suite, by=self.author)
+        return suite
 
     def skip(self, place: Place, reason: str) -> None:
         self.report.skipped.append(Loss(*self.file.spot_of(place), reason)._asdict())
-
-    def add(self, what: str, name: str) -> None:
-        self.report.added.append({"what": what, "name": name})
-
-    def differs(self, what: str, name: str, before: Any, after: Any) -> bool:
-        if fingerprint(before) == fingerprint(after):
-            return False
-        self.report.changes.append(Change(what, name, write_yaml(before), write_yaml(after)))
-        return True
 
     def endpoint(self, model: type[SavedEndpoint], what: str, given: Endpoint, place: Place) -> Any:
         spec, secrets = given.without_secrets()
@@ -139,7 +130,7 @@ class _Import:
         else:
             saved = model()
             saved.store(spec.as_data(), secrets)
-            self.add(what, spec.name)
+            self.report.add(what, spec.name)
             record(Topic.SET_UP, "added the {} {} by an import", what, saved, by=self.author)
             if spec.names_secrets:
                 self.skip(place, f"Import reads no environment variable. Enter the secrets of {spec.name} on its page.")
@@ -150,8 +141,8 @@ class _Import:
             raise self.file.error([((*place, "provider"), f"An admin must add the provider {spec.provider} first.")])
         agent = Agent.objects.filter(kind=spec.key, name=spec.name).first() or Agent(kind=spec.key)
         if agent.current is None:
-            self.add(spec.label, spec.name)
-        elif not self.differs(spec.label, spec.name, agent.spec.as_data(), spec.as_data()):
+            self.report.add(spec.label, spec.name)
+        elif not self.report.differs(spec.label, spec.name, agent.spec.as_data(), spec.as_data()):
             return
         else:
             self.report.changes[-1].reach = f"It is used by {count(Usage(agent).tests, 'test')}."
@@ -171,38 +162,20 @@ class _Import:
             # A deleted suite gives up its id, and can still be restored under a new one.
             Suite.everything.filter(uid=document.id or "").update(uid=new_id())
             suite = Suite(uid=document.id or new_id())
-            self.add("suite", document.suite)
+            self.report.add("suite", document.suite)
         else:
-            self.differs("suite", suite.name, {"suite": suite.name}, {"suite": document.suite})
+            self.report.differs("suite", suite.name, {"suite": suite.name}, {"suite": document.suite})
         suite.name, suite.bot = document.suite, suite.bot or bot
         suite.save()
-        self.report.suites.append(suite)
         return suite
 
-    def tests(self, suite: Suite) -> None:
-        tests = self.file.document.tests
-        stored = case_data(suite.cases.all())
-        by_id = {case.uid: case for case in Case.everything.filter(suite=suite)}
-        claimed = {test.id for test in tests}
-        by_name = defaultdict(list)
-        for case in by_id.values():
-            if case.pk in stored and case.uid not in claimed:
-                by_name[case.name].append(case)
-        position = next_position(suite.cases)
-        cases, to_save = [], []
-        for test in tests:
-            found = by_id.get(test.id) if test.id else by_name[test.name].pop(0) if by_name[test.name] else None
-            case = found or Case(suite=suite, uid=test.id or new_id())
-            cases.append(case)
-            if case.pk not in stored:
-                case.position, position = position, position + 1
-                self.add("test", test.name)
-                to_save.append((case, test))
-            elif self.differs("test", case.name, _without_ids(CaseDocument(**stored[case.pk])), _without_ids(test)):
-                to_save.append((case, test))
-            self.report.tests += 1
-            self.report.turns += len(test.turns)
-            self.report.conditions += sum(len(turn.conditions) for turn in test.turns)
-        save_cases(to_save, published_agents())
-        if stored.keys() <= {case.pk for case in cases}:
-            put_in_order(cases)
+    def chosen_suite(self, name: str, bot: Bot | None) -> Suite:
+        suite = Suite.objects.filter(uid=name).first() or Suite.objects.filter(name=name).first()
+        if suite is None:
+            if len(name) > 200 or not name.strip() or len(name.splitlines()) > 1:
+                raise FileError("A suite's name is one line of up to 200 characters.")
+            suite = Suite(name=name)
+            self.report.add("suite", name)
+        suite.bot = suite.bot or bot
+        suite.save()
+        return suite

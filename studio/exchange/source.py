@@ -1,14 +1,14 @@
 """A suite document that knows where each of its parts was read from, so that a fault can name its file and line."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from pydantic import ValidationError
 
 from agents import shared
 from agents.spec import AgentName, AgentSpec
 from studio.exchange.checking import faults_of
-from studio.exchange.document import AGENT_LISTS, SuiteDocument
+from studio.exchange.document import AGENT_LISTS, CaseDocument, SuiteDocument
 from studio.exchange.expansion import MOST_IN_ALL, expanded_size, too_large
 from studio.lib.loop import wait_for
 from studio.lib.spec import FieldError, Place, problems
@@ -63,6 +63,12 @@ class Source:
     """What an importer gives for one suite."""
 
     name: str
+    # Its format cannot say all that a test may hold, so importing it again keeps what was added in the studio.
+    is_partial: ClassVar[bool] = False
+
+    @property
+    def notes(self) -> Sequence[str]:
+        return ()
 
     @property
     def document(self) -> SuiteDocument:
@@ -89,6 +95,13 @@ class Source:
             return SuiteDocument.model_validate(data)
         except ValidationError as error:
             raise self.error(problems(error)) from None
+
+    def validated_test(self, index: int, data: dict[str, Any]) -> CaseDocument:
+        try:
+            return CaseDocument.model_validate(data)
+        except ValidationError as error:
+            cause = problems(error)[0][1]
+            raise self.error([(("tests", index), f"It clashes with edits made in the studio. {cause}")]) from None
 
     def verify(
         self, *, saving: bool, agents: Mapping[AgentName, AgentSpec] | None = None, providers: Collection[str] = ()

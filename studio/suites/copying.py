@@ -27,7 +27,7 @@ def copy_cases(cases: Sequence[Case], suite: Suite) -> list[Case]:
     for offset, case in enumerate(cases):
         name = free_name(case.name, names.__contains__) if case.suite_id == suite.pk else case.name
         names.add(name)
-        copies.append(_copy(case, suite_id=suite.pk, position=start + offset, name=name))
+        copies.append(_copy(case, suite_id=suite.pk, position=start + offset, name=name, imprint=""))
     Case.objects.bulk_create(copies)
     pairs = list(zip(cases, copies, strict=True))
     Tag.objects.bulk_create(Tag(case=copy, name=tag.name) for case, copy in pairs for tag in case.tags.all())

@@ -33,6 +33,8 @@ class Case(Restorable):
     name = models.CharField(max_length=200)
     # The rest of CaseSettings, as in a suite file.
     settings = JsonText(default=dict)
+    # Hashes of what it held when it was last imported from an outside format.
+    imprint = models.TextField(default="")
 
     class Meta:
         ordering = ["position", "pk"]

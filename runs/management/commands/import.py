@@ -6,7 +6,8 @@ from typing import Any
 
 from studio.exchange.bundle import Bundle
 from studio.exchange.importers import read_bundle
-from studio.exchange.importing import ImportReport, import_files
+from studio.exchange.importing import import_files
+from studio.exchange.report import ImportReport
 from studio.exchange.source import FileError
 from studio.lib.commands import StudioCommand, refuse, write_report
 from studio.lib.text import count, printable

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from studio.exchange.bundle import Bundle, File
+from studio.exchange.bundle import Bundle
 from studio.exchange.importers.base import Importer
 from studio.exchange.importers.suite_files import SuiteFiles
 from studio.exchange.source import FileError, Source
@@ -13,15 +13,22 @@ IMPORTERS: list[Importer] = [
 ]
 
 
+def sort_bundle(bundle: Bundle) -> dict[Importer | None, Bundle]:
+    """The files of each importer, and under None those of no importer."""
+    parts: dict[Importer | None, Bundle] = defaultdict(lambda: Bundle([], bundle.choices))
+    for file in bundle.files:
+        parts[next((importer for importer in IMPORTERS if importer.claims(file)), None)].files.append(file)
+    return dict(parts)
+
+
 def read_bundle(bundle: Bundle) -> list[Source]:
     """Raises FileError."""
-    claimed: dict[Importer, list[File]] = defaultdict(list)
+    parts = sort_bundle(bundle)
     formats = ", ".join(importer.label for importer in IMPORTERS)
-    for file in bundle.files:
-        if importer := next((importer for importer in IMPORTERS if importer.claims(file)), None):
-            claimed[importer].append(file)
-        elif not file.found_in:
-            raise file.at().error(f"It is none of the formats that can be imported: {formats}.")
-    if not claimed:
+    for file in parts.pop(None, Bundle([])).files:
+        if not file.found_in:
+            file.check_size()
+            raise file.at().error(f"It is in none of the formats that can be imported: {formats}.")
+    if not parts:
         raise FileError(f"No file is in one of the formats that can be imported: {formats}.")
-    return [source for importer, files in claimed.items() for source in importer.read(Bundle(files))]
+    return [source for importer, part in parts.items() if importer for source in importer.read(part)]

@@ -51,11 +51,14 @@ class CaseDraft:
 
 @dataclass
 class SuiteDraft(Source):
+    is_partial = True
+
     name: str
     # Other keys of the suite file, such as judges.
     settings: dict[str, Any] = field(default_factory=dict)
     tests: list[CaseDraft] = field(default_factory=list)
     lost: list[tuple[Spot, str]] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
 
     def test(self, at: Spot, name: str, **settings: Any) -> CaseDraft:
         self.tests.append(CaseDraft(at, name, settings))
@@ -64,6 +67,14 @@ class SuiteDraft(Source):
     def lose(self, at: Spot, reason: str) -> None:
         """For what belongs to no imported test, such as a test that is left out. Only the preview shows it."""
         self.lost.append((at, storable(reason)))
+
+    def note(self, at: Spot, remark: str) -> None:
+        """For how something was understood, where nothing is lost."""
+        self.remarks.append(f"{at}: {remark}")
+
+    @property
+    def notes(self) -> list[str]:
+        return self.remarks
 
     @property
     def losses(self) -> list[Loss]:
