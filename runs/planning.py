@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from pydantic import ValidationError
+
 from agents.models import AllowedHost, Provider, WeakIsolationConsent
 from agents.spec import AgentName, AgentSpec, Asker, ScriptSpec
 from runs.engine.plan import Credentials, Options, Plan, SavedAs
@@ -11,6 +13,7 @@ from studio.bots.spec import BotSpec
 from studio.exchange.document import SuiteDocument, needs
 from studio.exchange.loading import saved_needs
 from studio.lib.endpoints import Secrets
+from studio.lib.spec import problems
 
 
 class CannotStartError(Exception):
@@ -68,6 +71,9 @@ def point_at(plan: Plan, url: str) -> None:
     """Gives the plan's bot another address. Its secrets go along only to the same scheme, host and port."""
     settings = plan.bot.as_data() if plan.bot and plan.bot.address else {"name": "--bot-url", "kind": "http"}
     moved: BotSpec
-    moved, in_address = CONNECTORS[settings["kind"]].model_validate(settings | {"url": url}).without_secrets()
+    try:
+        moved, in_address = CONNECTORS[settings["kind"]].model_validate(settings | {"url": url}).without_secrets()
+    except ValidationError as error:
+        raise CannotStartError(f"The bot's other address cannot be used. {problems(error)[0][1]}") from None
     kept: Secrets = plan.credentials.bot if plan.bot and plan.bot.destinations == moved.destinations else {}
     plan.bot, plan.credentials.bot = moved, kept | in_address

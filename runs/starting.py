@@ -9,6 +9,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
+from runs.choosing import Selection, Wishes, gather
 from runs.comparison.baselines import regraded
 from runs.ending import settle
 from runs.engine.plan import Credentials, Options, Plan
@@ -66,7 +67,10 @@ def freeze(
     return results
 
 
-def _start(run: Run, plan: Plan, tests: dict[int, Any], person: User, sources: Mapping[int | None, int]) -> Run:
+def hand_over(
+    run: Run, plan: Plan, tests: dict[int, Any], person: User, sources: Mapping[int | None, int] | None = None
+) -> Run:
+    """Freezes it, for a worker to play."""
     run.started_by, run.started_by_name = person, person.name
     freeze(run, plan, tests.items(), sources)
     wake("play_run", run.pk)
@@ -84,11 +88,7 @@ def start_run(
     options: Options | None = None,
 ) -> Run:
     """Raises CannotStartError or UnreadableSecretError."""
-    tests = case_data(cases)
-    plan = plan_for(bot, conditions_with_needs(tests.values()))
-    choose(plan, options or Options())
-    run = Run(suite=suite, suite_name=suite.name, bot=bot, scope=scope, scope_detail=detail[:200])
-    return _start(run, plan, tests, person, {})
+    return hand_over(*gather(suite, cases, Selection(scope, detail), bot, Wishes(options or Options())), person)
 
 
 @transaction.atomic
@@ -108,4 +108,6 @@ def start_regrade(source: Run, person: User) -> Run:
     choose(plan, replace(frozen.options, reuse=True))
     run = Run(suite=source.suite, suite_name=source.suite_name, bot=source.bot, replied_at=source.replied_at)
     run.scope, run.scope_detail = Run.Scope.REGRADE, f"run {source.pk}"
-    return _start(run, plan, tests, person, dict(source.results.values_list("case", "pk")))
+    # They say what gave the replies, and those stay the same.
+    run.labels = source.labels
+    return hand_over(run, plan, tests, person, dict(source.results.values_list("case", "pk")))

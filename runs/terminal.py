@@ -1,12 +1,10 @@
 """What `turnproof run` prints."""
 
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from runs.ending import STOPPED_EARLY
-from runs.engine.records import Ending
 from runs.models import Run
 from runs.reports.data import test_reports, troubles
 from studio.lib.conversation import Outcome
@@ -17,7 +15,8 @@ _LONGEST_LINE = 400
 
 
 @contextmanager
-def progress_bar(total: int) -> Iterator[Callable[[Ending], None] | None]:
+def progress_bar(total: int) -> Iterator[Callable[[int, int, int], None] | None]:
+    """On a terminal, gives a function to call with the counts of passed, failed and errors."""
     if not sys.stderr.isatty():
         yield None
         return
@@ -31,13 +30,11 @@ def progress_bar(total: int) -> Iterator[Callable[[Ending], None] | None]:
     ]
     with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
         task = bar.add_task("", total=total)
-        counts: Counter[str] = Counter()
 
-        def advance(ending: Ending) -> None:
-            counts[ending.outcome] += 1
-            bar.update(task, advance=1, description=f"{counts['failed']} failed, {counts['error']} errors")
+        def show(passed: int, failed: int, errors: int) -> None:
+            bar.update(task, completed=passed + failed + errors, description=f"{failed} failed, {errors} errors")
 
-        yield advance
+        yield show
 
 
 def _summary_lines(run: Run) -> Iterator[str]:

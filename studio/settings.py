@@ -1,4 +1,5 @@
 from datetime import timedelta
+from importlib.util import find_spec
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
@@ -88,7 +89,8 @@ TEMPLATES = [
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [BASE_DIR / "static"]
+# The API reference's Swagger UI is found without importing its library, which commands do not need.
+STATICFILES_DIRS = [BASE_DIR / "static", Path(str(getattr(find_spec("ninja"), "origin", ""))).parent / "static"]
 WHITENOISE_USE_FINDERS = True
 
 DATABASES: dict[str, Any] = {
@@ -105,6 +107,9 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "timeout": 20,
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# Where the API lets people who are not admins point a run.
+PREVIEW_HOSTS = env.str("TURNPROOF_PREVIEW_HOSTS", "").replace(",", " ").split()
 
 BROKER_URL = env.str("CELERY_BROKER_URL", "")
 

@@ -15,6 +15,7 @@ from runs.models import UNFINISHED, Errand, Run
 from runs.work.database import in_database
 from runs.work.worker import Worker
 from studio.accounts.models import Role, User
+from studio.accounts.tokens import issue
 from studio.exchange.importing import import_files
 from studio.exchange.suite_file import SuiteFile
 from studio.lib.loop import wait_for
@@ -133,6 +134,20 @@ def sign_in(database):
 @pytest.fixture
 def admin(sign_in):
     return sign_in(Role.ADMIN)
+
+
+@pytest.fixture
+def program(sign_in):
+    """A client of the API, with a new person's token and no cookie."""
+
+    def as_a(role):
+        user = sign_in(role).user
+        token = issue(user, "Tests")
+        client = Client(headers={"Authorization": f"Bearer {token}"}, enforce_csrf_checks=True)
+        client.user, client.token = user, token
+        return client
+
+    return as_a
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
+from runs.choosing import tagged
 from runs.ending import stop_run
 from runs.models import Run
 from runs.options import OptionsForm
@@ -48,7 +49,7 @@ def run_suite(request: Request, pk: int) -> HttpResponse:
         detail = count(cases.count(), "test")
     elif word(request, "scope") == Run.Scope.TAG:
         scope, detail = Run.Scope.TAG, word(request, "tag")
-        cases = cases.filter(tags__name=detail)
+        cases, _ = tagged(suite, [detail])
     return _start(request, suite, suite, cases, chosen_bot(request, suite), scope, detail)
 
 
@@ -84,12 +85,17 @@ def regrade(request: Request, pk: int) -> HttpResponse:
     return go(request, run)
 
 
-@allow(post=Role.REVIEWER)
-def cancel(request: Request, pk: int) -> HttpResponse:
-    run = get_object_or_404(Run, pk=pk)
+def cancel_as(request: Request, run: Run) -> None:
+    """For a reviewer or better, from a page or the API."""
     if run.scope != Run.Scope.REGRADE:
         demand(request, Role.AUTHOR)
     stop_run(run.pk, f"{request.user.name} cancelled the run.")
     if not run.finished_at:
         record(Topic.RUNS, "cancelled {}", run.named)
+
+
+@allow(post=Role.REVIEWER)
+def cancel(request: Request, pk: int) -> HttpResponse:
+    run = get_object_or_404(Run, pk=pk)
+    cancel_as(request, run)
     return go(request, run)

@@ -34,6 +34,12 @@ def allow(*, get: int | None = None, post: int | None = None) -> Callable[[V], V
     return mark
 
 
+def checks_tokens(view: V) -> V:
+    """For the API's views, which check a token's role themselves and never look at a session."""
+    view.checks_tokens = True  # type: ignore[attr-defined]
+    return view
+
+
 def demand(request: Request, role: int) -> None:
     if request.user.role < role:
         raise PermissionDenied(f"This needs the {Role(role).label} role, and yours is {Role(request.user.role).label}.")
@@ -41,6 +47,8 @@ def demand(request: Request, role: int) -> None:
 
 class RoleMiddleware(MiddlewareMixin):
     def process_view(self, request: Request, view: Any, *_: Any) -> HttpResponse | None:
+        if getattr(view, "checks_tokens", False):
+            return None
         access: Access | None = getattr(view, "access", None)
         if access is None:
             raise PermissionDenied("This page is closed.")

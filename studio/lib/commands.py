@@ -59,9 +59,13 @@ class StudioCommand(BaseCommand):
         "--version",
     }
 
+    def needs_database(self, options: dict[str, Any]) -> bool:
+        return True
+
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
-            prepare_database()
+            if self.needs_database(options):
+                prepare_database()
             return super().execute(*args, **options)
         except DatabaseError as error:
             refuse(f"The database could not be used: {error}")

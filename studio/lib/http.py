@@ -45,6 +45,8 @@ class Response:
     text: str
     seconds: float = 0.0
     is_whole: bool = True
+    # Instead of `text`, if it was asked for as bytes.
+    content: bytes = b""
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
@@ -91,6 +93,7 @@ class Http:
         timeout: float,
         max_bytes: int = MAX_BODY_BYTES,
         until: StreamEnd | None = None,
+        as_bytes: bool = False,
     ) -> Response:
         import aiohttp  # takes 0.2 s, which pages and the demo bot do not need
 
@@ -107,6 +110,8 @@ class Http:
                         limit.reschedule(None)
                         with contextlib.suppress(TimeoutError, aiohttp.ClientError):
                             await asyncio.wait_for(response.content.wait_eof(), _SECONDS_TO_CLOSE)
+            if as_bytes:
+                return Response(response.status, response.headers, "", seconds, content=bytes(content))
             text = content.decode(response.charset or "utf-8-sig", "strict" if response.ok else "replace")
             return Response(response.status, response.headers, text, seconds)
         except (OSError, UnicodeError, LookupError, aiohttp.ClientError) as error:

@@ -1,34 +1,37 @@
 import os
 import sys
 from argparse import ArgumentParser
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from django.db import transaction
-from pydantic import ValidationError
 
 from agents.sandbox import normalise_host
+from runs.choosing import Wishes, bot_for, gather, tagged, tagged_in_file
 from runs.engine.plan import Plan
+from runs.engine.records import Ending
+from runs.labels import read_labels
 from runs.models import Run
 from runs.options import OptionsForm
-from runs.planning import CannotStartError, choose, file_plan, plan_for, point_at
+from runs.planning import CannotStartError, file_plan
 from runs.reports import REPORTS
 from runs.terminal import progress_bar, summary
 from runs.work.inline import play_here
-from studio.bots.models import Bot
 from studio.exchange.document import CaseDocument
-from studio.exchange.loading import case_data, find_suite
+from studio.exchange.loading import find_suite
 from studio.exchange.source import FileError
 from studio.exchange.suite_file import SuiteFile
 from studio.lib.commands import COULD_NOT_RUN, StudioCommand, refuse, write_report
 from studio.lib.conversation import Outcome
 from studio.lib.endpoints import MissingSecretError
 from studio.lib.fields import UnreadableSecretError
-from studio.lib.spec import problems
-from studio.lib.text import storable
+from studio.lib.text import printable, storable
 
-Tests = list[tuple[int | None, CaseDocument]]
+Gathered = tuple[Run, Plan, list[tuple[int | None, CaseDocument]]]
 EXIT_CODES = {Outcome.PASSED.value: 0, Outcome.FAILED.value: 1}
 
 
@@ -41,8 +44,30 @@ def _clear_old_report(path: Path, target: str) -> None:
             path.unlink()
 
 
-def _named_bot(name: str) -> Bot:
-    return Bot.objects.filter(name=name).first() or refuse(f"There is no bot called “{name}”.")
+def _is_file(target: str) -> bool:
+    return os.path.isfile(target) or target.lower().endswith((".yaml", ".yml", ".json"))  # noqa: PTH113
+
+
+def _from_file(options: dict[str, Any], wishes: Wishes) -> Gathered:
+    if options["bot"]:
+        refuse("--bot is for saved suites. A file names its own bot, or takes --bot-url.")
+    file = SuiteFile.from_path(Path(options["target"]))
+    file.verify(saving=False)
+    tests, selection = tagged_in_file(file.document.tests, options["tag"])
+    plan = file_plan(file.document, (asker for test in tests for asker in test.askers), os.environ)
+    run = Run(suite_name=file.document.suite, file=storable(Path(file.name).name))
+    selection.describe(run)
+    wishes.apply(run, plan)
+    if plan.bot:
+        plan.credentials.bot |= plan.bot.named_secrets(os.environ)
+    return run, plan, [(None, test) for test in tests]
+
+
+@transaction.atomic
+def _from_studio(options: dict[str, Any], wishes: Wishes) -> Gathered:
+    suite = find_suite(storable(options["target"]))
+    run, plan, tests = gather(suite, *tagged(suite, options["tag"]), bot_for(suite, options["bot"]), wishes)
+    return run, plan, [(pk, CaseDocument.model_validate(data)) for pk, data in tests.items()]
 
 
 class Command(StudioCommand):
@@ -51,29 +76,38 @@ class Command(StudioCommand):
     )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("target", metavar="FILE|SUITE", help="a suite file, or a saved suite's name or id")
-        parser.add_argument("--tag", action="append", default=[], help="only tests with this tag; may be repeated")
-        parser.add_argument("--bot", metavar="NAME", help="a saved bot to use instead of a saved suite's own")
-        parser.add_argument("--bot-url", metavar="URL", help="another address for the bot")
-        parser.add_argument(
-            "--allow-host", action="append", default=[], metavar="HOST", help="a host that scripts may call"
-        )
-        parser.add_argument("--reuse", action="store_true", help="reuse a model's verdict on an identical request")
-        parser.add_argument("--max-calls", metavar="N", help="stop after this many model calls")
-        parser.add_argument("--max-cost", metavar="DOLLARS", help="stop once the models have cost this much")
+        add = parser.add_argument
+        add("target", metavar="FILE|SUITE", help="a suite file, or a saved suite's name or id")
+        add("--tag", action="append", default=[], help="only tests with this tag; may be repeated")
+        add("--bot", metavar="NAME", help="a saved bot to use instead of a saved suite's own")
+        add("--bot-url", metavar="URL", help="another address for the bot")
+        add("--label", action="append", default=[], metavar="NAME=VALUE", help="such as a commit; may be repeated")
+        add("--server", metavar="URL", help="run a suite of this studio, there, with the token in TURNPROOF_TOKEN")
+        add("--patience", type=int, default=60, metavar="SECONDS", help="how long to wait for --server or its worker")
+        add("--allow-host", action="append", default=[], metavar="HOST", help="a host that scripts may call")
+        add("--reuse", action="store_true", help="reuse a model's verdict on an identical request")
+        add("--max-calls", metavar="N", help="stop after this many model calls")
+        add("--max-cost", metavar="DOLLARS", help="stop once the models have cost this much")
         for key, report in REPORTS.items():
-            parser.add_argument(f"--{key}", type=Path, metavar="PATH", help=f"write a report: {report.label}")
+            add(f"--{key}", type=Path, metavar="PATH", help=f"write a report: {report.label}")
+
+    def needs_database(self, options: dict[str, Any]) -> bool:
+        return options["server"] is None
 
     def handle(self, *args: Any, **options: Any) -> None:
-        target, tags = options["target"], options["tag"]
-        run = Run(started_by_name="Command line", scope=Run.Scope.TAG if tags else Run.Scope.SUITE)
-        run.scope_detail = storable(", ".join(tags))[:200]
-        is_file = os.path.isfile(target) or target.lower().endswith((".yaml", ".yml", ".json"))  # noqa: PTH113
         for path in filter(None, map(options.get, REPORTS)):
-            _clear_old_report(path, target)
+            _clear_old_report(path, options["target"])
         try:
-            plan, tests = self._from_file(run, options) if is_file else self._from_studio(run, options)
-            choose(plan, OptionsForm(options).options())
+            wishes = Wishes(OptionsForm(options).options(), options["bot_url"], read_labels(options["label"]))
+        except (CannotStartError, ValueError) as error:
+            refuse(error)
+        outcome = self._here(options, wishes) if options["server"] is None else self._on_server(options, wishes)
+        if code := EXIT_CODES.get(outcome, COULD_NOT_RUN):
+            sys.exit(code)
+
+    def _here(self, options: dict[str, Any], wishes: Wishes) -> str:
+        try:
+            run, plan, tests = (_from_file if _is_file(options["target"]) else _from_studio)(options, wishes)
             for host in options["allow_host"]:
                 plan.credentials.hosts.setdefault(normalise_host(host), {})
         except (
@@ -85,55 +119,51 @@ class Command(StudioCommand):
             ValueError,
         ) as error:
             refuse(error)
-        if plan.bot is None:
-            refuse("There is no bot to run against. Name one in the suite, or give --bot-url.")
 
-        with progress_bar(len(tests)) as advance:
+        run.started_by_name = "Command line"
+        counts: Counter[str] = Counter()
+        with progress_bar(len(tests)) as show:
+
+            def advance(ending: Ending) -> None:
+                counts[ending.outcome] += 1
+                if show:
+                    show(counts[Outcome.PASSED], counts[Outcome.FAILED], counts[Outcome.ERROR])
+
             play_here(run, plan, tests, advance)
-        self.stdout.write(summary(run))
-        for key, report in REPORTS.items():
-            if options[key]:
-                write_report(options[key], report.write(run))
-        if code := EXIT_CODES.get(run.outcome, COULD_NOT_RUN):
-            sys.exit(code)
+        self._finish(options, summary(run), lambda key: REPORTS[key].write(run))
+        return run.outcome
 
-    def _from_file(self, run: Run, options: dict[str, Any]) -> tuple[Plan, Tests]:
-        if options["bot"]:
-            refuse("--bot is for saved suites. A file names its own bot, or takes --bot-url.")
-        file = SuiteFile.from_path(Path(options["target"]))
-        file.verify(saving=False)
-        tests = self._chosen([(None, test) for test in file.document.tests], options["tag"])
-        plan = file_plan(file.document, (asker for _, test in tests for asker in test.askers), os.environ)
-        self._redirect(plan, options["bot_url"])
-        if plan.bot:
-            plan.credentials.bot |= plan.bot.named_secrets(os.environ)
-        run.suite_name, run.file = file.document.suite, storable(Path(file.name).name)
-        return plan, tests
+    def _on_server(self, options: dict[str, Any], wishes: Wishes) -> str:
+        from runs.remote.client import Client, ServerError
+        from runs.remote.following import RemoteRun
 
-    @transaction.atomic
-    def _from_studio(self, run: Run, options: dict[str, Any]) -> tuple[Plan, Tests]:
-        suite = find_suite(storable(options["target"]))
-        bot = _named_bot(options["bot"]) if options["bot"] else suite.bot
-        stored = ((pk, CaseDocument.model_validate(data)) for pk, data in case_data(suite.cases.all()).items())
-        tests = self._chosen(list(stored), options["tag"])
-        plan = plan_for(bot, [asker for _, test in tests for asker in test.askers])
-        self._redirect(plan, options["bot_url"])
-        # Results from another address say nothing about the saved bot.
-        run.suite, run.suite_name, run.bot = suite, suite.name, None if options["bot_url"] else bot
-        return plan, tests
-
-    def _chosen(self, tests: Tests, tags: list[str]) -> Tests:
-        """None at all if a tag matches nothing, or a mistyped one would go unnoticed beside another that passes."""
-        if unknown := set(tags).difference(*(test.tags for _, test in tests)):
-            self.stdout.write(f"No test has the tag {' or '.join(sorted(unknown))}, so nothing is run.")
-            return []
-        if not tests:
-            self.stdout.write("The suite has no test.")
-        return [(pk, test) for pk, test in tests if not tags or not set(tags).isdisjoint(test.tags)]
-
-    def _redirect(self, plan: Plan, url: str | None) -> None:
+        if _is_file(options["target"]):
+            refuse(
+                f"--server runs a suite that is saved in that studio, and {options['target']} is a file. Leave "
+                "--server out to run the file here, or import it into the studio and give the suite's name or id."
+            )
+        if options["allow_host"]:
+            refuse("--allow-host does not go with --server. There, an admin allows hosts under Script access.")
+        order = {"suite": options["target"], "tags": options["tag"], "bot": options["bot"] or None} | asdict(wishes)
         try:
-            if url is not None:
-                point_at(plan, url)
-        except ValidationError as error:
-            refuse(f"--bot-url: {problems(error)[0][1]}")
+            with closing(Client(options["server"], os.environ, max(0, options["patience"]), self._warn)) as client:
+                run = RemoteRun(client, self._warn)
+                with run.catching_signals():
+                    run.start(order)
+                    self.stdout.write(printable(f"Started {run.link}"))
+                    self.stdout.flush()
+                    run.wait()
+                    self._finish(options, "\n".join(map(printable, run.summary().splitlines())), run.report)
+        except ServerError as error:
+            refuse(printable(str(error)))
+        return run.outcome
+
+    def _warn(self, text: str) -> None:
+        # Not self.stderr, which would write across the progress bar.
+        print(printable(text), file=sys.stderr, flush=True)
+
+    def _finish(self, options: dict[str, Any], lines: str, report: Callable[[str], bytes]) -> None:
+        self.stdout.write(lines)
+        for key in REPORTS:
+            if options[key]:
+                write_report(options[key], report(key))

@@ -1,0 +1,1 @@
+"""The JSON API. It knows tokens and no cookies."""

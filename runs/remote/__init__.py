@@ -1,0 +1,1 @@
+"""`turnproof run --server`: a run on another studio, through its API."""
