@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 from django import forms
 
 from studio.lib.forms import RowsField, read_json
+from studio.lib.placeholders import lone_name
 from studio.lib.text import read_cell, unix_lines
 
 
@@ -64,6 +65,11 @@ class Row(NamedTuple):
     @property
     def details(self) -> VariableType:
         return TYPES[self.type]
+
+    @property
+    def is_name(self) -> bool:
+        """It is `{{ name }}`, which a test fills with a value of any type."""
+        return bool(lone_name(self.text.strip()))
 
     def read(self) -> Any:
         try:

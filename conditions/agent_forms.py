@@ -78,4 +78,5 @@ class AgentConditionForm(ConditionForm[A]):
         return [Setting(row, defaults.get(name), name in overrides) for name, row in (defaults | overrides).items()]
 
     def clean_variables(self) -> dict[str, Any]:
-        return read_rows(self.cleaned_data["variables"])
+        rows = self.cleaned_data["variables"]
+        return read_rows(Row(row.name, "text", row.text.strip()) if row.is_name else row for row in rows)

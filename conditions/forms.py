@@ -1,16 +1,19 @@
 """The base of each kind's form."""
 
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from django import forms
 
-from agents import shared
 from agents.models import published_agents
 from conditions.spec import ConditionSpec, blind_spot
+from conditions.verifying import verify_filled
 from studio.bots.models import Bot
 from studio.lib.forms import SpecForm, checkbox
 from studio.lib.loop import wait_for
+from studio.lib.placeholders import lone_name
 from studio.lib.spec import FieldError
+from studio.suites.filling import Filling
 
 C = TypeVar("C", bound=ConditionSpec)
 
@@ -43,6 +46,17 @@ def plain_text_field() -> forms.BooleanField:
     return checkbox("Ignore line breaks, extra spaces and HTML tags")
 
 
+class NumberOrName(forms.CharField):
+    """A number, or `{{ name }}` for one of the test's variables."""
+
+    def to_python(self, value: Any) -> Any:
+        text = super().to_python(value)
+        if not text or lone_name(text):
+            return text
+        number = forms.FloatField().to_python(text)
+        return int(number) if number and number.is_integer() else number or 0
+
+
 class ConditionForm(SpecForm[C]):
     # Fields that stand under the form's first line, and a template to show after them.
     blocks: tuple[str, ...] = ()
@@ -50,7 +64,8 @@ class ConditionForm(SpecForm[C]):
     # Fields that this template draws.
     drawn: tuple[str, ...] = ()
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, fillings: Sequence[Filling] = (), **kwargs: Any) -> None:
+        self.fillings = fillings or [Filling()]
         super().__init__(*args, use_required_attribute=False, **kwargs)
 
     @property
@@ -81,6 +96,6 @@ class ConditionForm(SpecForm[C]):
         self.agents = published_agents([spec.agent] if spec.agent else [])
         specs = {name: agent.spec for name, agent in self.agents.items()}
         try:
-            wait_for(spec.verify(shared.sandbox(), specs, saving=True))
+            wait_for(verify_filled(spec, self.fillings, specs, saving=True))
         except FieldError as error:
             self.refuse(error.field, str(error))

@@ -159,6 +159,8 @@ class ConditionSpec(Fillable):
     async def evaluate(self, scene: Scene) -> Verdict:
         if self.plain and scene.is_altered:
             return Verdict(Outcome.ERROR, ALTERED)
+        if field := self.unfilled:
+            return Verdict(Outcome.ERROR, f"{getattr(self, field)} is not a variable of this test.")
         if not scene.conversation[-1].continues or self.reach is Reach.WHOLE:
             return self._negated(await self._checked(scene))
         if self.reach is Reach.LAST:

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
@@ -5,11 +6,11 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
-from agents import shared
 from conditions.forms import ConditionForm
 from conditions.kinds import KINDS, read_condition
 from conditions.models import Condition
 from conditions.spec import ConditionSpec
+from conditions.verifying import verify_filled
 from studio.accounts.access import allow
 from studio.accounts.models import Role
 from studio.lib.forms import form_beside
@@ -19,6 +20,7 @@ from studio.lib.spec import new_id
 from studio.lib.text import parse_json
 from studio.lib.web import CONFLICT, INVALID, Request, number, parameters, tell, word
 from studio.suites.editor import editor_fragment, refusal
+from studio.suites.filling import Filling
 from studio.suites.finding import chosen_bot, live_cases, live_turn
 from studio.suites.models import Turn, next_position
 from studio.suites.spec import MOST_CONDITIONS
@@ -48,8 +50,9 @@ def _form(request: Request, turn: Turn, data: Any = None, **kwargs: Any) -> Cond
     return form
 
 
-def posted_form(request: Request, turn: Turn) -> ConditionForm[ConditionSpec]:
-    return _form(request, turn, request.POST)
+def posted_form(request: Request, turn: Turn, rows: Sequence[Filling] = ()) -> ConditionForm[ConditionSpec]:
+    """It is valid if it holds with each of these rows, or else with all of the test's."""
+    return _form(request, turn, request.POST, fillings=rows or turn.case.fillings)
 
 
 def show_form(request: Request, turn: Turn, form: ConditionForm[Any], status: int = 200, **more: Any) -> HttpResponse:
@@ -112,7 +115,7 @@ def accept_offer(request: Request, pk: int) -> HttpResponse:
     turn = live_turn(pk)
     try:
         spec = read_condition(parse_json(request.POST.get("offer", "")))
-        wait_for(spec.verify(shared.sandbox(), {}, saving=True))
+        wait_for(verify_filled(spec, turn.case.fillings, {}, saving=True))
     except ValueError:
         return refusal(request, "This cannot be made into a condition with one click. Use Add condition.")
     with transaction.atomic():

@@ -12,17 +12,17 @@ from django.urls import reverse
 from agents.toolkit import Toolkit
 from conditions.models import Condition
 from conditions.spec import ConditionSpec, Scene, blind_spot
-from runs.models import UNFINISHED, WAITING, Errand, Result, Talk, a_worker_is_alive
-from runs.staleness import outdated
+from conditions.verdicts import Verdict
+from runs.models import UNFINISHED, WAITING, Errand, Result, Run, Talk, a_worker_is_alive
+from runs.standing import NEWEST_REPLIES_FIRST, STALE, RowState, Standing, standings
 from runs.transcript import Check, Step, steps_of
 from studio.bots.models import Bot
 from studio.lib.conversation import Exchange, Outcome, Reply, conversation_hashes, fingerprint, roll_up
 from studio.lib.loop import wait_for
 from studio.lib.masking import Masker
+from studio.lib.placeholders import fill_value
+from studio.suites.filling import Filling
 from studio.suites.models import Case, Turn
-
-# A re-grade of an old run must not hide a later regression.
-NEWEST_REPLIES_FIRST = ("-run__replied_at", "-pk")
 
 
 def subject_of(case: Case, bot: Bot) -> str:
@@ -66,16 +66,26 @@ class EditorStep(Step):
 class Latest:
     """Cheap to make, so that a poll can ask for `cursor` alone."""
 
-    def __init__(self, case: Case, bot: Bot | None) -> None:
-        self.case, self.bot = case, bot
+    def __init__(self, case: Case, bot: Bot | None, row_id: str = "") -> None:
+        self.case, self.bot, self.filling = case, bot, case.filling(row_id)
+        # What was said before the test had rows is shown with the first.
+        rows = {self.filling.row_id, ""} if self.filling.number == 1 else {self.filling.row_id}
+        self.rows_to_come = 0
         self.result: Result | None = None
         self.talk: Talk | None = None
         self.errand: Errand | None = None
         if bot:
             self.errand = Errand.objects.filter(subject=subject_of(case, bot)).defer("sealed_input").last()
-            self.talk = Talk.objects.filter(case=case, bot=bot).defer("turns", "sealed_session").first()
-            results = case.results.filter(run__bot=bot).select_related("run").defer("test", "run__plan")
+            self.talk = (
+                Talk.objects.filter(case=case, bot=bot, row_uid__in=rows).defer("turns", "sealed_session").first()
+            )
+            results = (
+                case.results.filter(run__bot=bot, row_uid__in=rows).select_related("run").defer("test", "run__plan")
+            )
             self.result = results.order_by(*NEWEST_REPLIES_FIRST).first()
+            if self.filling.number:
+                going = Run.objects.filter(bot=bot, finished_at=None)
+                self.rows_to_come = Result.objects.filter(run__in=going, status__in=UNFINISHED, case=case).count()
         if self.talk and self.result:
             if self.talk.updated_at > self.result.run.replied_at:
                 self.result = None
@@ -84,12 +94,15 @@ class Latest:
         self.is_sending = bool(self.errand and self.errand.status in UNFINISHED)
         self.is_running = bool(self.result and not self.result.is_finished)
         self.is_busy = self.is_sending or self.is_running
-        self.no_worker = self.is_busy and not a_worker_is_alive()
+        self.is_changing = self.is_busy or self.rows_to_come > 0
+        self.no_worker = self.is_changing and not a_worker_is_alive()
 
     @property
     def cursor(self) -> str:
         result = self.result and (self.result.pk, self.result.status, self.result.turns.count())
-        return fingerprint([result, self.talk and str(self.talk.updated_at), self.is_busy, self.no_worker])
+        return fingerprint(
+            [result, self.talk and str(self.talk.updated_at), self.is_busy, self.no_worker, self.rows_to_come]
+        )
 
     @property
     def when(self) -> datetime | None:
@@ -100,9 +113,17 @@ class Latest:
         is_newest = self.errand and (self.when is None or self.errand.created_at > self.when)
         return self.errand.error if self.errand and is_newest else ""
 
+    @cached_property
+    def standing(self) -> Standing:
+        return standings([self.case], self.bot)[self.case.pk]
+
+    @property
+    def offered_rows(self) -> list[RowState]:
+        return self.standing.around(self.filling.number)
+
     @property
     def is_outdated(self) -> bool:
-        return bool(self.result and outdated([self.result], self.bot))
+        return bool(self.result and self.standing.rows[max(0, self.filling.number - 1)].status == STALE)
 
     def _heard(self) -> dict[str, Heard]:
         """By the turn's id, in the order in which they were sent."""
@@ -141,7 +162,8 @@ class Latest:
     def steps(self) -> list[EditorStep]:
         conditions = Prefetch("conditions", Condition.objects.select_related("agent__current__provider"))
         turns = list(self.case.turns.prefetch_related(conditions))
-        seeded = self.case.settings.get("slots", {})
+        seeded = fill_value(self.case.settings.get("slots", {}), self.filling.given)
+        specs = [self.filling.attempt(turn.spec)[0] for turn in turns]
         heard_by_id = self._heard()
         since = self.talk.started_at if self.talk else self.result and self.result.run.replied_at
         bot_changed = bool(self.bot and since and self.bot.changed_at > since)
@@ -151,10 +173,9 @@ class Latest:
         agents = {(agent.kind, agent.name): agent.spec for agent in used}
         conversation: list[Exchange] = []
         steps: list[EditorStep] = []
-        for turn, digest in zip(
-            turns, conversation_hashes(seeded, (turn.spec.stimulus for turn in turns)), strict=True
-        ):
-            step = EditorStep(len(steps) + 1, turn.user, "", [], turn=turn, conditions=list(turn.conditions.all()))
+        hashes = conversation_hashes(seeded, (spec.stimulus for spec in specs))
+        for turn, spec, digest in zip(turns, specs, hashes, strict=True):
+            step = EditorStep(len(steps) + 1, spec.user, "", [], turn=turn, conditions=list(turn.conditions.all()))
             step.is_greeting = turn.is_greeting
             step.heard = heard = heard_by_id.get(turn.uid)
             step.earlier_slots = (conversation[-1].reply.slots or {}) if conversation else seeded
@@ -163,9 +184,9 @@ class Latest:
                 if bot_changed or heard.conversation_hash != digest:
                     step.status, step.is_outdated = "stale", True
                 elif heard.reply and len(conversation) == len(steps):
-                    conversation = [*conversation, Exchange(turn.user, Reply(**heard.reply))]
+                    conversation = [*conversation, Exchange(spec.user, Reply(**heard.reply))]
                     step.scene = None if heard.is_altered else Scene(conversation, seeded, toolkit)
-            step.checks = [_check(condition, step) for condition in step.conditions]
+            step.checks = [_check(condition, step, self.filling) for condition in step.conditions]
             for check in step.checks:
                 check.warning = blind_spot(check.spec, bot_spec, agents)
             steps.append(step)
@@ -194,13 +215,16 @@ class Latest:
         return "unchecked" if "" in statuses or not statuses else outcome
 
 
-def _check(condition: Condition, step: EditorStep) -> Check:
+def _check(condition: Condition, step: EditorStep, filling: Filling) -> Check:
+    spec, fault = filling.attempt(condition.spec)
+    if fault:
+        return Check(spec, Verdict(Outcome.ERROR, str(fault)).as_data(Masker()))
     before = step.heard.checks.get(condition.uid) if step.heard else None
     if before is None or not before.verdict:
-        return Check(condition.spec)
+        return Check(spec)
     version = condition.agent.current.number if condition.agent and condition.agent.current else None
-    is_same = fingerprint(before.spec.as_data()) == fingerprint(condition.spec.as_data()) and before.version == version
-    return Check(condition.spec, before.verdict, before.version, before.evidence, step.is_outdated or not is_same)
+    is_same = fingerprint(before.spec.as_data()) == fingerprint(spec.as_data()) and before.version == version
+    return Check(spec, before.verdict, before.version, before.evidence, step.is_outdated or not is_same)
 
 
 def _can_try(check: Check) -> bool:

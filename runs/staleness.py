@@ -1,12 +1,10 @@
 """Whether a result still speaks of its test as that stands now."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from agents.models import published_agents
 from agents.spec import AgentName, AgentSpec, SimulatorSpec
-from runs.models import Result
-from studio.bots.models import Bot
 from studio.exchange.loading import case_data, conditions_with_needs
 from studio.lib.conversation import fingerprint
 from studio.suites.models import Case
@@ -18,7 +16,7 @@ def _without(data: Mapping[str, Any], *keys: str) -> dict[str, Any]:
 
 
 class Substance:
-    """Fingerprints all in a test, and in the agents that it uses, that could change its outcome."""
+    """Fingerprints all in a test but its rows, and in the agents that it uses, that could change its outcome."""
 
     def __init__(self, agents: Mapping[AgentName, AgentSpec]) -> None:
         self._agents = sorted((name, fingerprint(agent.as_data())) for name, agent in agents.items())
@@ -28,18 +26,17 @@ class Substance:
         conditions = [condition for turn in turns for condition in turn.get("conditions", [])]
         askers = conditions + [{SimulatorSpec.key: turn["simulate"]} for turn in turns if "simulate" in turn]
         used = [digest for (kind, name), digest in self._agents if any(asker.get(kind) == name for asker in askers)]
-        return fingerprint([_without(test, "id", "name", "tags", "turns"), turns, used])
+        return fingerprint([_without(test, "id", "name", "tags", "turns", "rows"), turns, used])
 
 
-def outdated(results: Sequence[Result], bot: Bot | None) -> list[Result]:
-    """Those whose test, or whose bot or agents, have been edited since they ran."""
-    tests = case_data(Case.objects.filter(pk__in=[result.case_id for result in results if result.case_id]))
+def of_row(substance: str, row: Mapping[str, Any]) -> str:
+    """An edit of one row leaves the results of the others standing."""
+    return fingerprint([substance, row]) if row else substance
+
+
+def substances(case_ids: Iterable[int]) -> dict[int, str]:
+    """Of those tests as they are now."""
+    tests = case_data(Case.objects.filter(pk__in=list(case_ids)))
     agents = published_agents(spec.agent for spec in conditions_with_needs(tests.values()) if spec.agent)
     substance = Substance({name: agent.spec for name, agent in agents.items()})
-    return [
-        result
-        for result in results
-        if result.case_id not in tests
-        or (bot and bot.changed_at > result.run.replied_at)
-        or result.fingerprint != substance.of(tests[result.case_id])
-    ]
+    return {pk: substance.of(test) for pk, test in tests.items()}

@@ -1,8 +1,7 @@
 """Freezes tests into a run."""
 
-import itertools
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -13,44 +12,44 @@ from runs.choosing import Selection, Wishes, gather
 from runs.comparison.baselines import regraded
 from runs.ending import settle
 from runs.engine.plan import Credentials, Options, Plan
+from runs.entries import ChosenRows, Entry, entries_of
 from runs.models import RUNNING, WAITING, Result, Run
 from runs.planning import CannotStartError, choose, plan_for
-from runs.staleness import Substance
 from runs.waking import wake
 from studio.accounts.audit import Topic, record
 from studio.accounts.models import User
 from studio.bots.models import Bot
 from studio.exchange.loading import case_data, conditions_with_needs
-from studio.lib.conversation import fingerprint
+from studio.lib.conversation import Outcome
 from studio.lib.fields import seal
 from studio.suites.finding import live_cases
 from studio.suites.models import Case, Suite
 
+# By case and row, the results whose replies a re-grade grades.
+Sources = Mapping[tuple[int, str], int]
+
 
 @transaction.atomic
-def freeze(
-    run: Run,
-    plan: Plan,
-    tests: Iterable[tuple[int | None, dict[str, Any]]],
-    sources: Mapping[int | None, int] | None = None,
-) -> list[Result]:
-    """`tests` holds each test's case, if it is a saved one, and its data. A run with an owner starts out claimed."""
+def freeze(run: Run, plan: Plan, entries: Sequence[Entry], sources: Sources | None = None) -> list[Result]:
+    """A run with an owner starts out claimed."""
     assert plan.bot is not None
-    substance = Substance(plan.agents)
-    namesakes: defaultdict[str, Iterator[int]] = defaultdict(itertools.count)
     results = [
         Result(
             position=position,
-            case_id=case_id,
-            case_uid=test.get("id") or fingerprint([test["name"], next(namesakes[test["name"]])]),
-            source_id=sources.get(case_id) if sources else None,
-            name=test["name"],
-            test=test,
-            fingerprint=substance.of(test),
-            status=RUNNING if run.owner else WAITING,
-            holder=run.owner,
+            case_id=entry.case_id,
+            case_uid=entry.case_uid,
+            row_uid=entry.filling.row_id,
+            row=entry.filling.row,
+            starts_whole_test=entry.starts_whole_test,
+            source_id=sources.get((entry.case_id or 0, entry.filling.row_id)) if sources else None,
+            name=entry.data["name"],
+            test=entry.data,
+            fingerprint=entry.fingerprint,
+            status=Outcome.ERROR if entry.fault else RUNNING if run.owner else WAITING,
+            message=entry.fault,
+            holder="" if entry.fault else run.owner,
         )
-        for position, (case_id, test) in enumerate(tests)
+        for position, entry in enumerate(entries)
     ]
     run.bot_name, run.plan, run.total = plan.bot.name, plan.as_data(), len(results)
     run.bot_address = plan.bot.address
@@ -62,17 +61,32 @@ def freeze(
     for result in results:
         result.run = run
     Result.objects.bulk_create(results)
-    if not results:
-        settle(run.pk)
+    if (errors := sum(bool(entry.fault) for entry in entries)) or not results:
+        settle(run.pk, errors=errors)
     return results
 
 
+def rows_of(results: QuerySet[Result]) -> ChosenRows:
+    rows = defaultdict(set)
+    for case_id, row_uid in results.values_list("case", "row_uid"):
+        rows[case_id].add(row_uid)
+    return rows
+
+
 def hand_over(
-    run: Run, plan: Plan, tests: dict[int, Any], person: User, sources: Mapping[int | None, int] | None = None
+    run: Run,
+    plan: Plan,
+    tests: dict[int, Any],
+    person: User,
+    sources: Sources | None = None,
+    only: ChosenRows | None = None,
 ) -> Run:
-    """Freezes it, for a worker to play."""
+    """Freezes it, for a worker to play. Raises CannotStartError."""
+    entries = entries_of(plan, tests.items(), only)
+    if tests and not entries:
+        raise CannotStartError("Those rows have been deleted from their test.")
     run.started_by, run.started_by_name = person, person.name
-    freeze(run, plan, tests.items(), sources)
+    freeze(run, plan, entries, sources)
     wake("play_run", run.pk)
     return run
 
@@ -86,9 +100,12 @@ def start_run(
     scope: str,
     detail: str = "",
     options: Options | None = None,
+    *,
+    only: ChosenRows | None = None,
 ) -> Run:
     """Raises CannotStartError or UnreadableSecretError."""
-    return hand_over(*gather(suite, cases, Selection(scope, detail), bot, Wishes(options or Options())), person)
+    gathered = gather(suite, cases, Selection(scope, detail), bot, Wishes(options or Options()))
+    return hand_over(*gathered, person, only=only)
 
 
 @transaction.atomic
@@ -110,4 +127,5 @@ def start_regrade(source: Run, person: User) -> Run:
     run.scope, run.scope_detail = Run.Scope.REGRADE, f"run {source.pk}"
     # They say what gave the replies, and those stay the same.
     run.labels = source.labels
-    return hand_over(run, plan, tests, person, dict(source.results.values_list("case", "pk")))
+    sources = {(case, row): pk for case, row, pk in source.results.values_list("case", "row_uid", "pk")}
+    return hand_over(run, plan, tests, person, sources, rows_of(source.results.all()))

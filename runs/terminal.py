@@ -8,7 +8,7 @@ from runs.ending import STOPPED_EARLY
 from runs.models import Run
 from runs.reports.data import test_reports, troubles
 from studio.lib.conversation import Outcome
-from studio.lib.text import printable
+from studio.lib.text import printable, quoted
 
 MOST_LISTED = 100
 _LONGEST_LINE = 400
@@ -44,6 +44,8 @@ def _summary_lines(run: Run) -> Iterator[str]:
         troubled = troubled.exclude(status=Outcome.ERROR, message__endswith=cause)
     for test in test_reports(run, troubled[:MOST_LISTED]):
         yield f"{test['outcome'].upper():<6} {test['name']}"
+        if "row" in test:
+            yield "       " + ", ".join(f"{name}: {quoted(value)}" for name, value in test["row"].items())
         yield from (f"       {line}" for trouble in troubles(test) for line in trouble.split("\n"))
     if (more := troubled.count() - MOST_LISTED) > 0:
         yield f"… and {more} more. --json and --junit list them all."

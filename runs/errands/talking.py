@@ -29,7 +29,7 @@ _turns_taken: WeakValueDictionary[tuple[int, int], asyncio.Lock] = WeakValueDict
 
 
 @transaction.atomic
-def _pick_up(case_id: int, bot_id: int, hashes: Sequence[str]) -> tuple[Talk, Session | None] | None:
+def _pick_up(case_id: int, bot_id: int, row_uid: str, hashes: Sequence[str]) -> tuple[Talk, Session | None] | None:
     bot = Bot.objects.filter(pk=bot_id).first()
     if bot is None:
         return None
@@ -41,7 +41,7 @@ def _pick_up(case_id: int, bot_id: int, hashes: Sequence[str]) -> tuple[Talk, Se
         session = Session(**unseal(saved.sealed_session))
     else:
         saved.turns, saved.started_at = [], timezone.now()
-    saved.sealed_session, saved.updated_at = "", timezone.now()
+    saved.row_uid, saved.sealed_session, saved.updated_at = row_uid, "", timezone.now()
     saved.save()
     return saved, session
 
@@ -57,13 +57,13 @@ def _put_down(saved: Talk, session: Session | None) -> None:
 
 
 async def talk(
-    stage: Stage, case_id: int, bot_id: int, slots: dict[str, Any], turns: list[dict[str, Any]]
+    stage: Stage, case_id: int, bot_id: int, row_uid: str, slots: dict[str, Any], turns: list[dict[str, Any]]
 ) -> dict[str, Any]:
     """`turns` holds the settings of each turn, up to the one to send."""
     specs = [TurnSettings(**turn) for turn in turns]
     hashes = list(conversation_hashes(slots, (turn.stimulus for turn in specs)))
     async with _turns_taken.setdefault((case_id, bot_id), asyncio.Lock()):
-        found = await in_database(_pick_up, case_id, bot_id, hashes)
+        found = await in_database(_pick_up, case_id, bot_id, row_uid, hashes)
         if found is None:
             return {}
         saved, session = found[0], found[1] or Session(seeded_slots=slots)

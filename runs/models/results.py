@@ -124,13 +124,17 @@ class Run(models.Model):
 
 
 class Result(models.Model):
-    """One test in one run."""
+    """One test, or one row of a test, in one run."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="results", db_index=False)
     position = models.PositiveIntegerField()
     case = models.ForeignKey(Case, models.SET_NULL, null=True, related_name="results")
     case_uid = models.CharField(max_length=64)
     row_uid = models.CharField(max_length=64, default="")
+    # The row's values, which `test` already has in it.
+    row = JsonText(default=dict)
+    # False for a test's later rows, and for all of them when only some were played.
+    starts_whole_test = models.BooleanField(default=True)
     name = models.TextField()
     # The test as it was when the run started.
     test = JsonText()
@@ -160,7 +164,11 @@ class Result(models.Model):
 
     class Meta:
         ordering = ["position"]
-        indexes = [models.Index(fields=["run", "status", "position"])]
+        indexes = [
+            models.Index(fields=["case", "starts_whole_test"]),
+            models.Index(fields=["case", "row_uid"]),
+            models.Index(fields=["run", "status", "position"]),
+        ]
 
     def get_absolute_url(self) -> str:
         return reverse("result", args=[self.run_id, self.pk])

@@ -42,6 +42,7 @@ class Talk(models.Model):
 
     case = models.ForeignKey(Case, models.CASCADE, related_name="talks")
     bot = models.ForeignKey(Bot, models.CASCADE, related_name="talks")
+    row_uid = models.CharField(max_length=64, default="")
     # Empty while a message is on its way, or after one broke: nobody can then carry on from a state that is unsure.
     sealed_session = models.TextField(default="")
     # Each holds the fields of a TurnResult that need no condition.

@@ -1,11 +1,11 @@
 """A test's recent results, and a suite's flakiest tests and conditions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from django.db.models import Q, QuerySet
+from django.db.models import Min, Q, QuerySet
 
 from conditions.kinds import read_condition
 from conditions.spec import ConditionSpec
@@ -13,13 +13,16 @@ from runs.models import UNFINISHED, Result, Run, TurnResult
 from runs.review.originals import as_it_ended
 from studio.bots.models import Bot
 from studio.lib.conversation import Outcome
+from studio.suites.filling import Filling
 from studio.suites.models import Case, Suite
 
 RECENT = 10
 RUNS_SEARCHED = 30
 MOST_LISTED = 10
 DECIDED = {Outcome.PASSED, Outcome.FAILED}
-_LIGHT = ("run", "case", "status", "flaky", "repeats", "fingerprint", "original_status", "original_ending")
+# The worse first.
+_TROUBLES = (Outcome.FAILED, Outcome.ERROR, *UNFINISHED)
+_LIGHT = ("run", "case", "row_uid", "status", "flaky", "repeats", "fingerprint", "original_status", "original_ending")
 
 
 def live_results(bot_id: int | None) -> QuerySet[Result]:
@@ -62,7 +65,8 @@ def history_of(result: Result) -> History:
     run = result.run
     if not result.case_id or run.scope == Run.Scope.REGRADE:
         return History()
-    results = live_results(run.bot_id).filter(case=result.case_id, pk__lte=result.pk).only(*_LIGHT)
+    results = live_results(run.bot_id).filter(case=result.case_id, row_uid=result.row_uid, pk__lte=result.pk)
+    results = results.only(*_LIGHT)
     return History(list((results if run.bot_id else results.filter(run__bot_address=run.bot_address))[:RECENT])[::-1])
 
 
@@ -71,51 +75,90 @@ def _in_recent_runs(suite: Suite, bot: Bot | None) -> QuerySet[Result]:
     return Result.objects.filter(run__in=list(runs[:RUNS_SEARCHED])).exclude(status__in=UNFINISHED)
 
 
-def histories(suite: Suite, bot: Bot | None, cases: Iterable[Case] | QuerySet[Case]) -> dict[int | None, History]:
+def _by_row(results: QuerySet[Result]) -> dict[tuple[int | None, str], History]:
+    found: defaultdict[tuple[int | None, str], History] = defaultdict(History)
+    for result in results.only(*_LIGHT).order_by("-pk"):
+        if len(kept := found[result.case_id, result.row_uid].results) < RECENT:
+            kept.insert(0, result)
+    return found
+
+
+def histories(suite: Suite, bot: Bot | None, cases: Sequence[Case]) -> dict[int | None, History]:
+    """Each time that a test was played whole. Its worst row stands for a test with rows."""
+    recent = _in_recent_runs(suite, bot).filter(case__in=cases)
     found: defaultdict[int | None, History] = defaultdict(History)
-    for result in _in_recent_runs(suite, bot).filter(case__in=cases).only(*_LIGHT).order_by("-pk"):
+    for result in recent.filter(starts_whole_test=True).only(*_LIGHT).order_by("-pk"):
         if len(found[result.case_id].results) < RECENT:
             found[result.case_id].results.insert(0, result)
+    with_rows = [result for history in found.values() for result in history.results if result.row_uid]
+    if with_rows:
+        troubled = Result.objects.filter(run__in={result.run_id for result in with_rows}, status__in=_TROUBLES)
+        firsts = troubled.order_by().values("case", "run", "status").annotate(first=Min("pk"))
+        worse = {(first["case"], first["run"], first["status"]): first["first"] for first in firsts}
+        for result in with_rows:
+            for status in _TROUBLES:
+                if pk := worse.get((result.case_id or 0, result.run_id, status)):
+                    result.pk, result.status, result.flaky, result.original_status = pk, status, False, ""
+                    break
     return found
 
 
 @dataclass
-class FlakyCondition:
+class Flaky:
+    """A test, or one row of it."""
+
     case: Case
+    filling: Filling
+    history: History
+
+    @property
+    def name(self) -> str:
+        return f"{self.case.name} [{self.filling.number}]" if self.filling.number else self.case.name
+
+
+@dataclass
+class FlakyCondition:
+    test: Flaky
     turn: int
     spec: ConditionSpec
     failed: int
     checked: int
 
 
-def flakiest(suite: Suite, bot: Bot | None) -> tuple[list[tuple[Case, History]], list[FlakyCondition]]:
+def flakiest(suite: Suite, bot: Bot | None) -> tuple[list[Flaky], list[FlakyCondition]]:
     troubled = Q(status=Outcome.FAILED) | ~Q(original_status="") | Q(flaky=True) | ~Q(repeats=[])
-    suspects = suite.cases.filter(pk__in=_in_recent_runs(suite, bot).filter(troubled).values("case"))
-    unstable = [(pk, history) for pk, history in histories(suite, bot, suspects).items() if history.is_unstable]
-    worst = sorted(unstable, key=lambda entry: -(entry[1].flips + entry[1].mixed))[:MOST_LISTED]
-    cases = Case.objects.in_bulk([pk for pk, _ in worst])
-    tests = [(cases[pk], history) for pk, history in worst]
+    recent = _in_recent_runs(suite, bot)
+    suspects = recent.filter(troubled, case__in=suite.cases.all())
+    found = _by_row(recent.filter(case__in=suspects.values("case"), row_uid__in=suspects.values("row_uid")))
+    unstable = {key: history for key, history in found.items() if history.is_unstable}
+    tests = [
+        Flaky(case, filling, unstable[case.pk, filling.row_id])
+        for case in Case.objects.in_bulk({pk for pk, _ in unstable}).values()
+        for filling in case.fillings
+        if (case.pk, filling.row_id) in unstable
+    ]
+    tests = sorted(tests, key=lambda test: -(test.history.flips + test.history.mixed))[:MOST_LISTED]
     return tests, _flakiest_conditions(tests)
 
 
-def _flakiest_conditions(tests: Sequence[tuple[Case, History]]) -> list[FlakyCondition]:
-    case_of = {result.pk: case for case, history in tests for result in history.unedited}
-    seen: defaultdict[tuple[Case, int, int], Counter[str]] = defaultdict(Counter)
-    turns = TurnResult.objects.filter(result__in=case_of).values_list("result", "position", "verdicts")
+def _flakiest_conditions(tests: Sequence[Flaky]) -> list[FlakyCondition]:
+    test_of = {result.pk: n for n, test in enumerate(tests) for result in test.history.unedited}
+    seen: defaultdict[tuple[int, int, int], Counter[str]] = defaultdict(Counter)
+    turns = TurnResult.objects.filter(result__in=test_of).values_list("result", "position", "verdicts")
     for result_id, position, verdicts in turns:
         for index, verdict in enumerate(verdicts):
-            seen[case_of[result_id], position, index][verdict["outcome"]] += 1
-    newest = Result.objects.filter(pk__in=[history.unedited[-1].pk for _, history in tests])
-    frozen = dict(newest.values_list("case", "test"))
+            seen[test_of[result_id], position, index][verdict["outcome"]] += 1
+    newest = Result.objects.filter(pk__in=[test.history.unedited[-1].pk for test in tests])
+    frozen = {test_of[pk]: test for pk, test in newest.values_list("pk", "test")}
     varying = [
         FlakyCondition(
-            case,
+            tests[n],
             position + 1,
-            read_condition(frozen[case.pk]["turns"][position]["conditions"][index]),
+            read_condition(frozen[n]["turns"][position]["conditions"][index]),
             counts[Outcome.FAILED],
             counts[Outcome.FAILED] + counts[Outcome.PASSED],
         )
-        for (case, position, index), counts in seen.items()
+        for (n, position, index), counts in seen.items()
         if counts[Outcome.FAILED] and counts[Outcome.PASSED]
     ]
     return sorted(varying, key=lambda entry: -min(entry.failed, entry.checked - entry.failed))[:MOST_LISTED]

@@ -16,10 +16,11 @@ from studio.accounts.access import allow
 from studio.accounts.models import Role
 from studio.bots.models import Bot
 from studio.exchange.document import CaseDocument
+from studio.exchange.expansion import expand
 from studio.exchange.loading import case_data
 from studio.lib.conversation import Outcome, conversation_hashes
 from studio.lib.fields import UnreadableSecretError
-from studio.lib.web import Request
+from studio.lib.web import Request, word
 from studio.suites.finding import chosen_bot, live_case
 from studio.suites.models import Case, Suite
 
@@ -38,11 +39,15 @@ class Failure:
         return [asked.get((condition.id, condition.negate), "") for condition in self.test.turns[-1].conditions]
 
 
-def _last_failure(case: Case, bot: Bot) -> Failure | None:
+def _last_failure(case: Case, bot: Bot, row_id: str) -> Failure | None:
     """The newest stored failure that today's test would still lead to."""
-    test = CaseDocument.model_validate(case_data(Case.objects.filter(pk=case.pk))[case.pk])
+    written = CaseDocument.model_validate(case_data(Case.objects.filter(pk=case.pk))[case.pk])
+    instance = next(expand(written, {row_id}), None)
+    if instance is None or instance.faults:
+        return None
+    test = instance.test
     hashes = list(conversation_hashes(test.slots, (turn.stimulus for turn in test.turns)))
-    recent = list(live_results(bot.pk).filter(case=case).values_list("pk", flat=True)[:RECENT])
+    recent = list(live_results(bot.pk).filter(case=case, row_uid=row_id).values_list("pk", flat=True)[:RECENT])
     has_failed = Q(outcome=Outcome.FAILED) | Q(overrulings__original=Outcome.FAILED)
     failed = TurnResult.objects.filter(has_failed, result__in=recent, conversation_hash__in=hashes)
     for stored in failed.select_related("result").defer("evidence").order_by("-result", "position"):
@@ -61,8 +66,8 @@ def _last_failure(case: Case, bot: Bot) -> Failure | None:
 def why_flaky(request: Request, pk: int, bot_id: int) -> HttpResponse:
     """Says first what it will send, and does it when asked."""
     case, bot = live_case(pk), get_object_or_404(Bot, pk=bot_id)
-    failure = _last_failure(case, bot)
-    context = {"case": case, "bot": bot, "failure": failure, "tries": TRIES}
+    failure = _last_failure(case, bot, word(request, "row"))
+    context = {"case": case, "bot": bot, "failure": failure, "tries": TRIES, "row_id": word(request, "row")}
     if failure is None:
         return render(request, "noise/why.html", context)
     stored, suspects = failure.stored, failure.test.turns[-1].conditions

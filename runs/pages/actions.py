@@ -1,16 +1,19 @@
 """Starting, repeating and cancelling runs."""
 
+from collections.abc import Set
+
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
 from runs.choosing import tagged
 from runs.ending import stop_run
+from runs.entries import ChosenRows
 from runs.models import Run
 from runs.options import OptionsForm
 from runs.pages.editor import NO_BOT
 from runs.planning import CannotStartError
-from runs.starting import start_regrade, start_run
+from runs.starting import rows_of, start_regrade, start_run
 from studio.accounts.access import allow, demand
 from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
@@ -24,7 +27,14 @@ from studio.suites.models import Case, Suite
 
 
 def _start(
-    request: Request, back: Suite | Run, suite: Suite, cases: QuerySet[Case], bot: Bot | None, scope: str, detail: str
+    request: Request,
+    back: Suite | Run,
+    suite: Suite,
+    cases: QuerySet[Case],
+    bot: Bot | None,
+    scope: str,
+    detail: str,
+    only: ChosenRows | None = None,
 ) -> HttpResponse:
     if bot is None:
         warn(request, NO_BOT)
@@ -33,7 +43,10 @@ def _start(
     else:
         try:
             return go(
-                request, start_run(suite, cases, bot, request.user, scope, detail, OptionsForm(request.POST).options())
+                request,
+                start_run(
+                    suite, cases, bot, request.user, scope, detail, OptionsForm(request.POST).options(), only=only
+                ),
             )
         except (CannotStartError, UnreadableSecretError) as error:
             warn(request, str(error))
@@ -53,6 +66,11 @@ def run_suite(request: Request, pk: int) -> HttpResponse:
     return _start(request, suite, suite, cases, chosen_bot(request, suite), scope, detail)
 
 
+def _still_there(case: Case, rows: Set[str]) -> int:
+    now = {filling.row_id for filling in case.fillings}
+    return len(rows if "" in now or "" in rows else rows & now)
+
+
 @allow(post=Role.AUTHOR)
 def run_again(request: Request, pk: int) -> HttpResponse:
     """The tests as they are now: one result's, or all that did not pass."""
@@ -67,9 +85,11 @@ def run_again(request: Request, pk: int) -> HttpResponse:
         results, scope = run.results.filter(status__in=[Outcome.FAILED, Outcome.ERROR]), Run.Scope.FAILED
         detail = f"from run {run.pk}"
     cases = Case.objects.filter(pk__in=results.values("case"), suite__deleted_at=None)
-    if 0 < (left := cases.count()) < results.count():
-        warn(request, f"{count(results.count() - left, 'test')} of these had been deleted, and are left out.")
-    return _start(request, run, run.suite, cases, run.bot, scope, detail)
+    only = rows_of(results)
+    gone = results.count() - sum(_still_there(case, only[case.pk]) for case in cases)
+    if 0 < gone < results.count():
+        warn(request, f"{count(gone, 'test')} of these had been deleted, and are left out.")
+    return _start(request, run, run.suite, cases, run.bot, scope, detail, only)
 
 
 @allow(post=Role.REVIEWER)

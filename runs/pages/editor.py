@@ -7,14 +7,16 @@ from conditions.views import posted_form
 from runs.errands.asking import send_errand
 from runs.latest import Latest, subject_of, try_out
 from runs.models import Run
-from runs.planning import studio_plan
+from runs.planning import CannotStartError, studio_plan
 from runs.starting import start_run
 from studio.accounts.access import allow
 from studio.accounts.models import Role
 from studio.lib.fields import UnreadableSecretError
+from studio.lib.placeholders import fill_value
+from studio.lib.spec import FieldError
 from studio.lib.web import Request, nothing_new, warn, word
 from studio.suites.editor import add_turn, editor_fragment, greeting_turn
-from studio.suites.finding import chosen_bot, live_case, live_turn
+from studio.suites.finding import chosen_bot, chosen_row, live_case, live_turn
 from studio.suites.models import Case, Turn
 
 NO_BOT = "There is no bot to talk to yet. An admin can add one under Bots."
@@ -24,11 +26,13 @@ def _send(request: Request, turn: Turn) -> HttpResponse:
     case = turn.case
     if bot := chosen_bot(request, case.suite):
         turns = list(case.turns.all())
-        said = [earlier.spec.as_data() for earlier in turns[: turns.index(turn) + 1]]
-        details = {"case_id": case.pk, "bot_id": bot.pk, "slots": case.settings.get("slots", {}), "turns": said}
+        filling = chosen_row(request, case)
+        slots = fill_value(case.settings.get("slots", {}), filling.given)
         try:
+            said = [filling.apply(earlier.spec).as_data() for earlier in turns[: turns.index(turn) + 1]]
+            details = {"case_id": case.pk, "bot_id": bot.pk, "row_uid": filling.row_id, "slots": slots, "turns": said}
             send_errand(request, "talk", studio_plan(bot, {}, []), subject=subject_of(case, bot), **details)
-        except UnreadableSecretError as error:
+        except (FieldError, UnreadableSecretError) as error:
             warn(request, str(error))
     else:
         warn(request, NO_BOT)
@@ -57,7 +61,7 @@ def run_case(request: Request, pk: int) -> HttpResponse:
     if bot := chosen_bot(request, case.suite):
         try:
             start_run(case.suite, Case.objects.filter(pk=pk), bot, request.user, Run.Scope.TEST, case.name)
-        except UnreadableSecretError as error:
+        except (CannotStartError, UnreadableSecretError) as error:
             warn(request, str(error))
     else:
         warn(request, NO_BOT)
@@ -67,7 +71,7 @@ def run_case(request: Request, pk: int) -> HttpResponse:
 @allow(get=Role.VIEWER)
 def poll(request: Request, pk: int) -> HttpResponse:
     case = live_case(pk)
-    if Latest(case, chosen_bot(request, case.suite)).cursor == word(request, "seen"):
+    if Latest(case, chosen_bot(request, case.suite), word(request, "row")).cursor == word(request, "seen"):
         return nothing_new()
     return editor_fragment(request, case)
 
@@ -76,11 +80,14 @@ def poll(request: Request, pk: int) -> HttpResponse:
 def preview_condition(request: Request, pk: int) -> HttpResponse:
     """How a condition that is still being typed would fare on the last reply."""
     turn = live_turn(pk)
-    form = posted_form(request, turn)
+    filling = chosen_row(request, turn.case)
+    form = posted_form(request, turn, [filling])
     bot = chosen_bot(request, turn.case.suite)
     verdicts = []
     warning = form.blind_spot(bot)
     if form.is_plain and form.is_valid() and not warning:
-        steps = Latest(turn.case, bot).steps()
-        verdicts = try_out([(form.spec, step.scene) for step in steps if step.turn == turn and step.scene])
+        steps = Latest(turn.case, bot, filling.row_id).steps()
+        verdicts = try_out(
+            [(filling.apply(form.spec), step.scene) for step in steps if step.turn == turn and step.scene]
+        )
     return render(request, "conditions/form.html#preview", {"verdicts": verdicts, "warning": warning, "bot": bot})

@@ -114,6 +114,7 @@ def test_reports(run: Run, results: QuerySet[Result]) -> Iterator[dict[str, Any]
                 "name": result.name,
                 "id": result.test.get("id"),
                 "result": result.pk,
+                **({"row": result.row, "row_id": result.row_uid} if result.row_uid else {}),
                 "tags": result.test.get("tags", []),
                 "outcome": result.status if result.is_finished else Outcome.ERROR,
                 "flaky": result.flaky,

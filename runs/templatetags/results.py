@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from django import template
-from django.db.models import Max, OuterRef, Subquery
+from django.db.models import Max
 
 from conditions.offers import offers
-from runs.latest import NEWEST_REPLIES_FIRST, Latest
+from runs.latest import Latest
 from runs.models import Result, Run
 from runs.noise.history import History, histories, history_of
-from runs.staleness import outdated
+from runs.standing import Standing, standings
 from studio.bots.models import Bot
 from studio.lib.conversation import Reply
 from studio.suites.models import Case, Suite
@@ -19,8 +19,8 @@ register = template.Library()
 
 
 @register.simple_tag
-def latest_conversation(case: Case, bot: Bot | None, selected_turn: int | None) -> dict[str, Any]:
-    latest = Latest(case, bot)
+def latest_conversation(case: Case, bot: Bot | None, selected_turn: int | None, row_id: str = "") -> dict[str, Any]:
+    latest = Latest(case, bot, row_id)
     # Read first: a write that lands while the steps are read then shows up in the next poll.
     cursor = latest.cursor
     steps = latest.steps()
@@ -38,17 +38,13 @@ def latest_conversation(case: Case, bot: Bot | None, selected_turn: int | None) 
 @register.simple_tag
 def with_last_result(
     cases: Iterable[Case], suite: Suite, bot: Bot | None
-) -> list[tuple[Case, Result | None, History, bool]]:
-    """Each test, its last result, its history, and whether an edit has overtaken that result."""
+) -> list[tuple[Case, Result | None, History, Standing]]:
+    """Each test, the result that speaks for it, its history, and how it stands."""
     cases = list(cases)
-    results = Result.objects.filter(case=OuterRef("pk"), **({"run__bot": bot} if bot else {}))
-    newest = Subquery(results.order_by(*NEWEST_REPLIES_FIRST).values("pk")[:1])
-    last = Case.objects.filter(pk__in=[case.pk for case in cases]).annotate(last=newest).values("last")
-    found = list(Result.objects.filter(pk__in=last).select_related("run").defer("test", "run__plan"))
-    by_case = {result.case_id: result for result in found}
-    recent = histories(suite, bot, cases)
-    overtaken = {result.case_id for result in outdated(found, bot)}
-    return [(case, by_case.get(case.pk), recent[case.pk], case.pk in overtaken) for case in cases]
+    standing, recent = standings(cases, bot), histories(suite, bot, cases)
+    ids = [each.result_id for each in standing.values()]
+    found = Result.objects.select_related("run").defer("test", "run__plan").in_bulk([pk for pk in ids if pk])
+    return [(case, found.get(standing[case.pk].result_id), recent[case.pk], standing[case.pk]) for case in cases]
 
 
 @register.simple_tag

@@ -5,10 +5,12 @@ import signal
 import uuid
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 
 from runs.ending import stop_run
 from runs.engine.plan import Plan
 from runs.engine.records import Ending, Job
+from runs.entries import Entry, entries_of
 from runs.models import HEARTBEAT_SECONDS, Run
 from runs.starting import freeze
 from runs.work import claims
@@ -17,21 +19,29 @@ from runs.work.playing import play_run
 from studio.exchange.document import CaseDocument
 from studio.lib import loop
 from studio.lib.limits import Limiter
+from studio.lib.masking import Masker
+
+
+def _masked(entry: Entry, masker: Masker) -> Entry:
+    filling = replace(entry.filling, row=masker.value(entry.filling.row))
+    return replace(entry, data=masker.value(entry.data), filling=filling, fault=masker.text(entry.fault))
 
 
 def play_here(
     run: Run, plan: Plan, tests: Sequence[tuple[int | None, CaseDocument]], on_end: Callable[[Ending], None] | None
 ) -> None:
-    """Ctrl-C or SIGTERM stops the run and keeps what is finished."""
+    """Ctrl-C or SIGTERM stops the run and keeps what is finished. Raises CannotStartError before it begins."""
+    entries = entries_of(plan, tests)
     run.owner = uuid.uuid4().hex
     claims.beat(run.owner, False)
     masker = plan.credentials.masker()
     # The engine plays the tests in memory, so the stored copies can be masked.
-    results = freeze(run, plan, ((case_id, masker.value(test.as_data())) for case_id, test in tests))
+    results = freeze(run, plan, [_masked(entry, masker) for entry in entries])
 
     async def jobs(_: int) -> AsyncIterator[Job]:
-        for result, (_case, test) in zip(results, tests, strict=True):
-            yield Job(result.pk, test)
+        for result, entry in zip(results, entries, strict=True):
+            if entry.document and not entry.fault:
+                yield Job(result.pk, entry.document)
 
     interrupted: Future[None] = Future()
 

@@ -2,38 +2,35 @@
 
 from collections.abc import Mapping
 
-from agents import shared
 from agents.spec import AgentName, AgentSpec
+from conditions.verifying import verify_filled
 from studio.exchange.document import CaseDocument
-from studio.exchange.expansion import expand
+from studio.exchange.expansion import size_fault
+from studio.lib.placeholders import Fillable
 from studio.lib.spec import FieldError, Place
+from studio.suites.filling import fillings
 
 
 async def faults_of(test: CaseDocument, agents: Mapping[AgentName, AgentSpec], *, saving: bool) -> dict[Place, str]:
     """For each place in the test, the fault of the first row that has one there."""
-    sandbox = shared.sandbox()
+    if fault := size_fault(test):
+        return {("rows" if test.rows else "variables",): fault}
+    rows = list(fillings(test.variables, test.rows))
     faults: dict[Place, str] = {}
-    # Conditions that need no second look: they are at fault already, or the same in every row.
-    settled: set[Place] = set()
-    for instance in expand(test):
-        for place, message in instance.faults:
-            faults.setdefault(place, message)
-            settled.add(place[:4])
-        for t, turn in enumerate(instance.test.turns):
+    said: list[tuple[Place, Fillable]] = [((), test), *((("turns", t), turn) for t, turn in enumerate(test.turns))]
+    for place, spec in said:
+        if any(spec.names) and (found := next(filter(None, (row.attempt(spec)[1] for row in rows)), None)):
+            faults[*place, *found.place] = str(found)
+    for t, turn in enumerate(test.turns):
+        if turn.simulate:
             try:
-                if turn.simulate:
-                    turn.simulator(agents)
+                for row in rows:
+                    row.apply(turn).simulator(agents)
             except FieldError as error:
                 faults.setdefault(("turns", t, *error.place), str(error))
-            for c, condition in enumerate(turn.conditions):
-                if (place := ("turns", t, "conditions", c)) in settled:
-                    continue
-                if is_as_written := condition is test.turns[t].conditions[c]:
-                    settled.add(place)
-                try:
-                    await condition.verify(sandbox, agents, saving=saving)
-                except FieldError as error:
-                    row = "" if is_as_written else instance.cause
-                    faults[*place, *error.place] = f"{row}{error}"
-                    settled.add(place)
+        for c, condition in enumerate(turn.conditions):
+            try:
+                await verify_filled(condition, rows, agents, saving=saving)
+            except FieldError as error:
+                faults["turns", t, "conditions", c, *error.place] = str(error)
     return faults

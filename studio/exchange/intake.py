@@ -1,6 +1,5 @@
 """From named files to an import, for the browser, the command line and the API alike."""
 
-
 from studio.accounts.models import User
 from studio.exchange.bundle import Bundle
 from studio.exchange.importers import read_bundle, sort_bundle

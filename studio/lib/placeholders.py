@@ -49,8 +49,22 @@ def spelt(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+def in_brief(row: Given) -> str:
+    return shorten(" · ".join(spelt(value)[:100] for value in row.values()), 80)
+
+
 def fill_text(text: str, given: Given) -> str:
     return _BRACES.sub(lambda found: spelt(given.get(_name(found), found[0])), text)
+
+
+def replace_names(text: str, given: Mapping[str, str], between: Callable[[str], str]) -> str:
+    """As `fill_text`, with the stretches of text around the names passed through `between`."""
+    pieces, start = [], 0
+    for found in _BRACES.finditer(text):
+        if _name(found) in given:
+            pieces += [between(text[start : found.start()]), given[_name(found)]]
+            start = found.end()
+    return "".join([*pieces, between(text[start:])])
 
 
 def fill_pattern(pattern: str, given: Given) -> str:
@@ -144,10 +158,16 @@ class Fillable(Spec):
             except ValidationError as error:
                 place, message = problems(error)[0]
                 raise FieldError(place or next(iter(changes)), message) from None
-        for field, use in filled.uses.items():
-            if use is NUMBER and lone_name(getattr(filled, field)):
-                raise FieldError(field, "It must be a number.")
+        if field := filled.unfilled:
+            raise FieldError(field, "It must be a number.")
         return filled
+
+    @property
+    def unfilled(self) -> str:
+        """A setting that holds a name where it needs a number, or ""."""
+        return next(
+            (field for field, use in self.uses.items() if use is NUMBER and lone_name(getattr(self, field))), ""
+        )
 
     def _refuse_typos(self, given: Given) -> None:
         for field, use in self.uses.items():

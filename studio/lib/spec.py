@@ -71,6 +71,7 @@ def _one_line(text: str) -> str:
     return text
 
 
+LONGEST_NAME = 200
 ID_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$"
 AS_TEXT = BeforeValidator(_as_text)
 # Put it last, so that it runs first: Annotated[int | None, Field(ge=1), AS_VALUE].
@@ -78,7 +79,7 @@ AS_VALUE = BeforeValidator(_as_value)
 
 Text = Annotated[str, AS_TEXT, AfterValidator(unix_lines)]
 FilledText = Annotated[Text, AfterValidator(_filled)]
-Name = Annotated[str, Field(max_length=200), AS_TEXT, AfterValidator(_filled), AfterValidator(_one_line)]
+Name = Annotated[str, Field(max_length=LONGEST_NAME), AS_TEXT, AfterValidator(_filled), AfterValidator(_one_line)]
 Id = Annotated[str, Field(pattern=ID_PATTERN), AS_TEXT]
 Flag = Annotated[bool, Field(strict=True), BeforeValidator(as_flag)]
 Value = Annotated[JsonValue, AS_VALUE]

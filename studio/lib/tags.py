@@ -10,6 +10,7 @@ from django.utils.html import format_html
 from django.utils.timesince import timesince
 
 from studio.lib import display, text
+from studio.lib.placeholders import in_brief, spelt
 from studio.lib.text import write_cell
 
 register = template.Library()
@@ -28,6 +29,8 @@ _MARKS = {
 
 register.filter("count", text.count)
 register.filter("shorten", text.shorten)
+register.filter("row_in_brief", in_brief)
+register.filter("spelt", spelt)
 register.filter("cell", write_cell)
 register.filter("visible", display.visible)
 register.filter("highlight", display.highlight)
@@ -87,3 +90,8 @@ def pairs(values: Any) -> list[tuple[str, Any]]:
 @register.filter
 def as_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
+
+
+@register.filter
+def row_query(row_id: str) -> str:
+    return f"?row={row_id}" if row_id else ""

@@ -25,7 +25,12 @@ TOO_MANY = f"A test can have at most {MOST_TURNS:,} turns."
 
 def _context(request: Request, case: Case, select: Turn | None = None) -> dict[str, Any]:
     selected = select.pk if select else number(request, "selected")
-    return {"case": case, "bot": chosen_bot(request, case.suite), "selected_turn": selected}
+    return {
+        "case": case,
+        "bot": chosen_bot(request, case.suite),
+        "selected_turn": selected,
+        "row_id": word(request, "row"),
+    }
 
 
 def editor_fragment(request: Request, case: Case, *, select: Turn | None = None) -> HttpResponse:

@@ -5,7 +5,8 @@ from django.shortcuts import get_object_or_404
 
 from studio.bots.models import Bot
 from studio.lib.searching import holding
-from studio.lib.web import Request, number
+from studio.lib.web import Request, number, word
+from studio.suites.filling import Filling
 from studio.suites.models import Case, Suite, Tag, Turn
 
 
@@ -40,3 +41,7 @@ def chosen_bot(request: Request, suite: Suite) -> Bot | None:
         # Never another bot than the one on the screen.
         return Bot.objects.filter(pk=picked).first()
     return Bot.objects.filter(pk=request.session.get(key, 0)).first() or suite.bot or Bot.objects.first()
+
+
+def chosen_row(request: Request, case: Case) -> Filling:
+    return case.filling(word(request, "row"))

@@ -1,6 +1,7 @@
 """A test is a `Case` in code, since "test" means something else to Python's tools."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
 from django.db import models
@@ -10,7 +11,9 @@ from agents.models import Agent
 from agents.spec import AgentName
 from studio.bots.models import Bot
 from studio.lib.fields import JsonText, Restorable
+from studio.lib.placeholders import placeholder
 from studio.lib.spec import new_id
+from studio.suites.filling import Filling, fillings
 from studio.suites.spec import TurnSettings
 
 
@@ -47,6 +50,19 @@ class Case(Restorable):
     @property
     def own_data(self) -> dict[str, Any]:
         return {"name": self.name, "tags": [tag.name for tag in self.tags.all()], **self.settings}
+
+    @cached_property
+    def fillings(self) -> list[Filling]:
+        return list(fillings(self.settings.get("variables", {}), self.settings.get("rows")))
+
+    @property
+    def placeholders(self) -> list[str]:
+        first = self.fillings[0]
+        return [placeholder(name) for name in dict.fromkeys([*first.columns, *first.variables])]
+
+    def filling(self, row_id: str) -> Filling:
+        """That row's, or else the first."""
+        return next((filling for filling in self.fillings if filling.row_id == row_id), self.fillings[0])
 
     def set_tags(self, names: Iterable[str]) -> None:
         self.tags.all().delete()

@@ -101,7 +101,7 @@ def test_the_flakiest_are_those_that_flip_back_and_forth_without_an_edit(admin, 
         admin.post(f"/suites/{saved.pk}/run/")
         work()
     found = admin.get(f"/suites/{saved.pk}/flakiest/").context
-    assert [(test.name, history.flips) for test, history in found["tests"]] == [("flaky", 3)]
+    assert [(test.name, test.history.flips) for test in found["tests"]] == [("flaky", 3)]
     assert [(c.spec.description, c.failed, c.checked) for c in found["conditions"]] == [("Reply contains yes", 2, 4)]
     assert admin.get(saved.get_absolute_url()).text.count("in run ") == 16
 

@@ -130,7 +130,7 @@ def test_pages_make_no_more_queries_for_more_tests(admin, load, work, django_ass
     admin.post(f"/suites/{saved.pk}/run/")
     work()
     for page in ("/", "/runs/", saved, saved.cases.first(), Run.objects.get()):
-        with django_assert_max_num_queries(23):
+        with django_assert_max_num_queries(25):
             assert admin.get(page if isinstance(page, str) else page.get_absolute_url()).status_code == 200
 
 

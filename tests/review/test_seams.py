@@ -28,8 +28,8 @@ def test_an_unstable_test_can_be_diagnosed_after_its_failure_was_overruled(play,
     says(bot, "no", "said")
     run = play(case("a", turn("Hello", GOOD), retries=1))
     overrule(admin, run)
-    [(test, _)] = admin.get(reverse("flakiest", args=[run.suite_id])).context["tests"]
-    assert "Find out" in admin.get(reverse("why-flaky", args=[test.pk, run.bot_id])).text
+    [test] = admin.get(reverse("flakiest", args=[run.suite_id])).context["tests"]
+    assert "Find out" in admin.get(reverse("why-flaky", args=[test.case.pk, run.bot_id])).text
 
 
 def test_recent_results_are_those_of_one_bot_even_if_it_is_not_saved(play, admin, bot):

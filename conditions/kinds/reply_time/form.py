@@ -1,6 +1,6 @@
 from django import forms
 
-from conditions.forms import ConditionForm, verb_field
+from conditions.forms import ConditionForm, NumberOrName, verb_field
 from conditions.kinds.reply_time import ReplyTime
 
 
@@ -8,4 +8,4 @@ class ReplyTimeForm(ConditionForm[ReplyTime]):
     spec_class = ReplyTime
 
     negate = verb_field("must be at most", "must be more than")
-    max_seconds = forms.FloatField(label="Seconds", widget=forms.NumberInput({"placeholder": "Seconds"}))
+    max_seconds = NumberOrName(label="Seconds", widget=forms.TextInput({"placeholder": "Seconds"}))

@@ -3,7 +3,7 @@ from typing import Any
 
 from django import forms
 
-from conditions.forms import ConditionForm, name_field, verb_field
+from conditions.forms import ConditionForm, NumberOrName, name_field, verb_field
 from conditions.kinds.tool import Tool
 from conditions.values import spelt
 from studio.lib.forms import Growing, RowsField, TypedText, checkbox, read_json
@@ -25,7 +25,7 @@ class ToolForm(ConditionForm[Tool]):
     rows = RowsField(noun="argument", label="Arguments")
     json = TypedText(label="Arguments as JSON", required=False, widget=Growing('{"to": "LIS"}', **{"class": "mono"}))
     exact_arguments = checkbox("It has no other arguments")
-    times = forms.IntegerField(label="Exactly this many times", required=False)
+    times = NumberOrName(label="Exactly this many times", required=False)
     before = name_field("Before this tool", "tool_calls", required=False)
 
     def fill(self, saved: Tool) -> dict[str, Any]:

@@ -122,14 +122,17 @@ class Command(StudioCommand):
 
         run.started_by_name = "Command line"
         counts: Counter[str] = Counter()
-        with progress_bar(len(tests)) as show:
+        with progress_bar(sum(len(test.rows or [test]) for _, test in tests)) as show:
 
             def advance(ending: Ending) -> None:
                 counts[ending.outcome] += 1
                 if show:
                     show(counts[Outcome.PASSED], counts[Outcome.FAILED], counts[Outcome.ERROR])
 
-            play_here(run, plan, tests, advance)
+            try:
+                play_here(run, plan, tests, advance)
+            except CannotStartError as error:
+                refuse(error)
         self._finish(options, summary(run), lambda key: REPORTS[key].write(run))
         return run.outcome
 
