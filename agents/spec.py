@@ -55,6 +55,8 @@ class AgentSpec(Spec):
     label: ClassVar[str]
     # The setting that holds its prose or code.
     text_field: ClassVar[str]
+    # The relation by which tests name it.
+    used_in: ClassVar[str] = "conditions"
 
     name: Name
     provider: Name | None = None
@@ -107,6 +109,7 @@ class SimulatorSpec(AgentSpec):
     key = "simulator"
     label = "Simulated User"
     text_field = "persona"
+    used_in = "turns"
 
     persona: Annotated[FilledText, Field(max_length=100_000)]
 

@@ -12,7 +12,7 @@ from conditions.spec import ConditionSpec
 from studio.lib.conversation import fingerprint
 from studio.lib.fields import JsonText, Restorable
 from studio.lib.spec import new_id
-from studio.suites.models import Turn
+from studio.suites.models import Case, Turn
 
 
 def condition_data(uid: str, kind: str, agent_name: str | None, settings: dict[str, Any]) -> dict[str, Any]:
@@ -39,6 +39,10 @@ class Condition(Restorable):
         ordering = ["position", "pk"]
         indexes = [models.Index(fields=["footprint", "deleted_at", "turn"], name="conditions_by_footprint")]
         constraints = [models.UniqueConstraint(fields=["turn", "uid"], name="one_condition_of_an_id")]
+
+    @property
+    def case(self) -> Case:
+        return self.turn.case
 
     @property
     def data(self) -> dict[str, Any]:

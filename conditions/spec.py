@@ -96,6 +96,10 @@ class ConditionSpec(Fillable):
         return Reach.LAST
 
     @property
+    def is_at_end(self) -> bool:
+        return self.when in (None, "end")
+
+    @property
     def reach(self) -> Reach:
         return {"every": Reach.EVERY, "some": Reach.SOME}.get(self.when or "") or self.reach_at_end
 
@@ -141,7 +145,7 @@ class ConditionSpec(Fillable):
 
     @property
     def phrases(self) -> list[Phrase]:
-        when = [Phrase(self.reach_in_words, "note")] if self.when in ("every", "some") else []
+        when = [] if self.is_at_end else [Phrase(self.reach_in_words, "note")]
         return [Phrase(piece) if isinstance(piece, str) else piece for piece in self.sentence()] + when
 
     @property

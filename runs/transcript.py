@@ -11,6 +11,7 @@ from conditions.verdicts import Comparison
 from runs.models import RUNNING, WAITING, Overruling, Result, TurnResult
 from runs.simulations import is_unfinished, shortfall
 from studio.lib.conversation import Outcome, roll_up
+from studio.suites.spec import USUAL_MESSAGES
 
 
 @dataclass
@@ -67,6 +68,10 @@ class Step:
     simulated: dict[str, Any] | None = None
     simulation: dict[str, Any] | None = None
     simulator_version: int | None = None
+
+    @property
+    def most_messages(self) -> int:
+        return int((self.simulated or {}).get("max_turns", USUAL_MESSAGES))
 
     @property
     def shortfall(self) -> str:

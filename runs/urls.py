@@ -4,6 +4,7 @@ from runs.comparison import views as comparison
 from runs.errands import agent_views, asking
 from runs.errands import views as errands
 from runs.errands.mapping import map_answer
+from runs.errands.simulator_views import try_simulator
 from runs.noise import views as noise
 from runs.pages import actions, editor, evidence, keeping, listing, run
 
@@ -20,6 +21,8 @@ urlpatterns = [
     path("results/<int:pk>/keep/", keeping.keep, name="keep-result"),
     path("replies/<int:pk>/wire/", evidence.wire, name="wire"),
     path("replies/<int:pk>/models/<int:index>/", evidence.model_evidence, name="model-evidence"),
+    path("replies/<int:pk>/simulator/", evidence.simulator_evidence, name="simulator-evidence"),
+    path("talks/<int:pk>/simulator/<int:position>/", evidence.talk_simulator, name="talk-simulator"),
     path("talks/<int:pk>/wire/<int:position>/", evidence.talk_wire, name="talk-wire"),
     path("suites/<int:pk>/run/", actions.run_suite, name="run-suite"),
     path("suites/<int:pk>/flakiest/", noise.flakiest_of_suite, name="flakiest"),
@@ -36,6 +39,7 @@ urlpatterns = [
     path("agents/<slug:kind>/<int:pk>/turns/", agent_views.stored_turns, name="stored-turns"),
     path("agents/<slug:kind>/<int:pk>/try/", agent_views.try_agent, name="try-agent"),
     path("agents/judge/<int:pk>/specific/", agent_views.make_specific, name="make-specific"),
+    path("agents/simulator/<int:pk>/talk/", try_simulator, name="try-simulator"),
     path("errands/<int:pk>/mapping/", map_answer, name="map-answer"),
     path("bots/new/try/", errands.try_bot, name="try-new-bot"),
     path("bots/<int:pk>/try/", errands.try_bot, name="try-bot"),

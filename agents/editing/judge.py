@@ -1,14 +1,12 @@
-from functools import cached_property
 from typing import Any
 
 from django import forms
 
-from agents import shared
 from agents.advice import Advice, advise
-from agents.editing.form import AgentForm, text_field
-from agents.spec import JudgeSpec, TextError, variables_in
+from agents.editing.form import text_field
+from agents.editing.prose import ProseForm
+from agents.spec import JudgeSpec
 from studio.accounts.models import Role
-from studio.lib.loop import wait_for
 
 _HISTORIES = {
     "": "the whole conversation",
@@ -18,12 +16,11 @@ _HISTORIES = {
 }
 
 
-class JudgeForm(AgentForm[JudgeSpec]):
+class JudgeForm(ProseForm[JudgeSpec]):
     spec_class = JudgeSpec
     title = "LLM Judges"
     summary = "A judge asks a model one question about the bot’s reply. Write it once, and use it in any test."
     role = Role.REVIEWER
-    no_provider = "The default model"
 
     instructions = text_field("Instructions")
     history = forms.TypedChoiceField(label="How much it sees", required=False, coerce=int, empty_value=None)
@@ -31,22 +28,6 @@ class JudgeForm(AgentForm[JudgeSpec]):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         self.offer("history", _HISTORIES, "the turn and {} before it")
-
-    @cached_property
-    def used_variables(self) -> list[str] | None:
-        """None while the instructions cannot be read."""
-        try:
-            return wait_for(variables_in(self.text.data or "", shared.sandbox()))
-        except TextError:
-            return None
-
-    @property
-    def unknown_variables(self) -> list[str]:
-        return [name for name in self.used_variables or () if name not in self.variable_names]
-
-    @property
-    def marks(self) -> dict[str, Any]:
-        return super().marks | {"unknown": self.unknown_variables}
 
     @property
     def advice(self) -> list[Advice]:

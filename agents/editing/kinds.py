@@ -7,8 +7,9 @@ from django.http import Http404
 from agents.editing.form import AgentForm
 from agents.editing.judge import JudgeForm
 from agents.editing.script import ScriptForm
+from agents.editing.simulator import SimulatorForm
 
-FORMS: dict[str, type[AgentForm[Any]]] = {"judge": JudgeForm, "script": ScriptForm}
+FORMS: dict[str, type[AgentForm[Any]]] = {"judge": JudgeForm, "script": ScriptForm, "simulator": SimulatorForm}
 
 
 def form_class(kind: str) -> type[AgentForm[Any]]:

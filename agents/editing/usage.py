@@ -7,17 +7,28 @@ from functools import cached_property
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Count, Q
 
 from agents import shared
 from agents.models import Agent
+from agents.spec import AGENT_KINDS
 from studio.lib.loop import wait_for
 from studio.lib.text import count
 
+# From a condition or a turn that names an agent, to the turn.
+_TO_TURN = {"conditions": "turn__", "turns": ""}
 
-def in_live_tests(prefix: str = "") -> Q:
-    """Conditions that are not deleted, and are in nothing that is."""
-    return Q(**{f"{prefix}{path}deleted_at": None for path in ("", "turn__", "turn__case__", "turn__case__suite__")})
+
+def in_live_tests(prefix: str = "", used_in: str = "conditions") -> Q:
+    """Conditions, or turns, that are not deleted, and are in nothing that is."""
+    turn = _TO_TURN[used_in]
+    return Q(**{f"{prefix}{path}deleted_at": None for path in ("", turn, f"{turn}case__", f"{turn}case__suite__")})
+
+
+def number_of_tests(kind: str) -> Count:
+    """For a list of agents."""
+    used_in = AGENT_KINDS[kind].used_in
+    return Count(f"{used_in}__{_TO_TURN[used_in]}case", filter=in_live_tests(f"{used_in}__", used_in), distinct=True)
 
 
 class Usage:
@@ -25,15 +36,19 @@ class Usage:
 
     def __init__(self, agent: Agent) -> None:
         self.agent = agent
+        used_in = agent.spec_class.used_in
+        self._all, self._turn, self._live = getattr(agent, used_in), _TO_TURN[used_in], in_live_tests("", used_in)
 
     @cached_property
-    def conditions(self) -> Any:
-        ordered = ("turn__case__suite__name", "turn__case__position", "turn__position", "position")
-        return self.agent.conditions.filter(in_live_tests()).select_related("turn__case__suite").order_by(*ordered)
+    def uses(self) -> Any:
+        """The conditions, or the turns, that name it."""
+        turn = self._turn
+        ordered = (f"{turn}case__suite__name", f"{turn}case__position", f"{turn}position", "position")
+        return self._all.filter(self._live).select_related(f"{turn}case__suite").order_by(*ordered)
 
     @cached_property
     def _rows(self) -> list[tuple[int, int, dict[str, Any]]]:
-        return list(self.conditions.values_list("turn__case__suite", "turn__case", "settings"))
+        return list(self.uses.values_list(f"{self._turn}case__suite", f"{self._turn}case", "settings"))
 
     @property
     def suites(self) -> int:
@@ -58,12 +73,15 @@ class Usage:
     @property
     def deleted_tests(self) -> int:
         """Those that could be restored, and would need the agent then."""
-        conditions = self.agent.conditions.filter(turn__deleted_at=None).exclude(in_live_tests())
-        return conditions.values("turn__case").distinct().count()
+        return int(self._in_kept_turns.exclude(self._live).values(f"{self._turn}case").distinct().count())
 
     @property
     def is_free(self) -> bool:
-        return not self.agent.conditions.filter(turn__deleted_at=None).exists()
+        return not self._in_kept_turns.exists()
+
+    @property
+    def _in_kept_turns(self) -> Any:
+        return self._all.filter(**{f"{self._turn}deleted_at": None})
 
 
 @transaction.atomic
@@ -74,6 +92,7 @@ def delete_if_free(agent: Agent) -> bool:
     for condition in agent.conditions.select_related("turn"):
         condition.turn.delete()
     agent.conditions(manager="everything").all().delete()
+    agent.turns(manager="everything").all().delete()
     agent.delete()
     return True
 
@@ -96,7 +115,7 @@ class Loss:
 
 def losses_from(agent: Agent, dropped: Collection[str]) -> list[Loss]:
     needing: dict[str, dict[Any, None]] = {name: {} for name in sorted(dropped)}
-    for condition in Usage(agent).conditions if dropped else ():
-        for name in wait_for(condition.spec.variables_needed(shared.sandbox())).intersection(dropped):
-            needing[name][condition.turn.case] = None
+    for use in Usage(agent).uses if dropped else ():
+        for name in wait_for(use.spec.variables_needed(shared.sandbox())).intersection(dropped):
+            needing[name][use.case] = None
     return [Loss(name, list(tests)) for name, tests in needing.items() if tests]

@@ -2,13 +2,12 @@
 
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.db.models import Count
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 
 from agents.editing.drafts import begin
 from agents.editing.kinds import form_class
-from agents.editing.usage import Usage, delete_if_free, in_live_tests
+from agents.editing.usage import Usage, delete_if_free, number_of_tests
 from agents.models import Agent
 from agents.pages.finding import about, editable_agent, find_agent
 from agents.starters import starters
@@ -21,8 +20,7 @@ from studio.lib.web import Request, tell, warn, word
 @allow(get=Role.VIEWER)
 def agents(request: Request, kind: str) -> HttpResponse:
     context = about(request, kind)
-    tests = Count("conditions__turn__case", filter=in_live_tests("conditions__"), distinct=True)
-    rows = Agent.objects.filter(kind=kind).select_related("current").annotate(tests=tests)
+    rows = Agent.objects.filter(kind=kind).select_related("current").annotate(tests=number_of_tests(kind))
     context |= {"agents": rows.order_by("is_archived", "name"), "starters": starters(kind).values()}
     return render(request, "agents/list.html", context)
 
@@ -46,8 +44,12 @@ def new_agent(request: Request, kind: str) -> HttpResponse:
 def used_by(request: Request, kind: str, pk: int) -> HttpResponse:
     agent = find_agent(kind, pk)
     usage = Usage(agent)
-    page = Paginator(usage.conditions, 100).get_page(word(request, "page"))
-    return render(request, "agents/used_by.html", about(request, kind) | {"agent": agent, "usage": usage, "page": page})
+    page = Paginator(usage.uses, 100).get_page(word(request, "page"))
+    return render(
+        request,
+        [f"agents/{kind}/used_by.html", "agents/used_by.html"],
+        about(request, kind) | {"agent": agent, "usage": usage, "page": page},
+    )
 
 
 @allow(post=Role.REVIEWER)

@@ -1,4 +1,4 @@
-"""Judges and scripts to copy. Each kind's file holds them as a suite file would, with a summary each."""
+"""Agents to copy. Each kind's file holds them as a suite file would, with a summary each."""
 
 from functools import cache
 from pathlib import Path

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import render
 
 from agents.editing.form import AgentForm
@@ -10,12 +10,14 @@ from agents.editing.kinds import form_class
 from agents.models import Agent, Provider
 from agents.pages.finding import editable_agent
 from agents.spec import AgentSpec
+from conditions.kinds import KINDS
 from runs.engine.plan import Plan
 from runs.errands.asking import send_errand, show_errand
 from runs.errands.samples import SampleForm, offered_turns, user_text
 from runs.planning import studio_plan
 from studio.accounts.access import allow
 from studio.accounts.models import Role
+from studio.bots.models import Bot
 from studio.lib.fields import UnreadableSecretError
 from studio.lib.web import INVALID, Request, word
 
@@ -25,11 +27,11 @@ def form_as_it_stands(request: Request, agent: Agent) -> AgentForm[Any]:
     return form_class(agent.kind)(form_class(agent.kind).typed_in(request.POST) | {"name": [agent.name]}, agent)
 
 
-def plan_of(*specs: AgentSpec) -> Plan:
-    """With no bot. Raises UnreadableSecretError."""
+def plan_of(*specs: AgentSpec, bot: Bot | None = None) -> Plan:
+    """Raises UnreadableSecretError."""
     asked = {spec.provider for spec in specs if spec.asks_model}
     providers = [p for p in Provider.objects.all() if p.name in asked or (p.is_default and None in asked)]
-    return studio_plan(None, {(spec.key, spec.name): spec for spec in specs}, providers)
+    return studio_plan(bot, {(spec.key, spec.name): spec for spec in specs}, providers)
 
 
 def _send(request: Request, kind: str, pk: int, errand: str, **details: Any) -> HttpResponse:
@@ -51,7 +53,8 @@ def stored_turns(request: Request, kind: str, pk: int) -> HttpResponse:
 
 @allow(post=Role.REVIEWER)
 def try_agent(request: Request, kind: str, pk: int) -> HttpResponse:
-    editable_agent(request, kind, pk)
+    if editable_agent(request, kind, pk).kind not in KINDS:
+        raise Http404
     sample = SampleForm(request.POST)
     if not sample.is_valid():
         return render(request, "errands/form_faults.html", {"form": sample}, status=INVALID)

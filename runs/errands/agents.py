@@ -8,8 +8,14 @@ from agents.spec import JudgeSpec, variables_in
 from agents.toolkit import NoProviderError
 from conditions.kinds import read_condition
 from conditions.spec import Scene
+from runs.engine.attempt import take_turn
+from runs.engine.records import TurnRecord
 from runs.engine.stage import Stage
-from studio.lib.conversation import read_exchanges
+from runs.simulations import shortfall
+from runs.work.turn_rows import stored_turn
+from studio.bots.spec import BotError, Session
+from studio.lib.conversation import Outcome, read_exchanges
+from studio.suites.spec import TurnSettings
 
 _REWRITE = """\
 You improve the instructions of a judge that grades one turn of a chatbot's conversation as pass or fail.
@@ -38,6 +44,21 @@ async def try_agent(stage: Stage, turns: list[dict[str, Any]], slots: dict[str, 
         "turn": turns[-1],
         "quotes": [verdict.quote],
     }
+
+
+async def try_simulator(stage: Stage, turn: dict[str, Any]) -> dict[str, Any]:
+    record = TurnRecord(1, 0, "", Outcome.ERROR)
+    try:
+        await take_turn(TurnSettings(**turn), Session(), stage, record)
+    except BotError as error:
+        record.message = str(error)
+    stored = stored_turn(record, stage.masker)
+    step = {
+        "simulation": stored["simulation"],
+        "fault": stored["message"],
+        "shortfall": shortfall(stored["simulation"]),
+    }
+    return {"step": step, "evidence": stored["evidence"]["simulator"]}
 
 
 async def make_specific(stage: Stage) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from typing import Any
 from runs.calibration.errands import check_version, preview_edit
 from runs.engine.plan import Credentials, Plan
 from runs.engine.stage import open_stage
-from runs.errands.agents import make_specific, try_agent
+from runs.errands.agents import make_specific, try_agent, try_simulator
 from runs.errands.connections import try_bot, try_provider
 from runs.errands.progress import Progress
 from runs.errands.talking import talk
@@ -22,6 +22,7 @@ ERRANDS: dict[str, Callable[..., Awaitable[dict[str, Any]]]] = {
     "talk": talk,
     "diagnose": diagnose,
     "try_agent": try_agent,
+    "try_simulator": try_simulator,
     "make_specific": make_specific,
 }
 # These are also given a Progress, with which they can be watched and stopped.

@@ -77,8 +77,9 @@ def why_flaky(request: Request, pk: int, bot_id: int) -> HttpResponse:
         return render(request, "noise/why.html", context | {"fault": str(error)})
     if request.method != "POST":
         # A simulated turn may be graded reply by reply.
-        most = {True: failure.test.turns[-1].max_turns if stored.simulation else 1, False: 1}
-        gradings = 3 * TRIES * sum(most[c.reach in (Reach.EVERY, Reach.SOME)] for c in suspects if not c.plain)
+        most = failure.test.turns[-1].max_turns if stored.simulation else 1
+        each = (most if c.reach in (Reach.EVERY, Reach.SOME) else 1 for c in suspects if not c.plain)
+        gradings = 3 * TRIES * sum(each)
         context["simulator_calls"] = TRIES * sum(turn.max_turns + 1 for turn in failure.test.turns if turn.simulate)
         return render(request, "noise/why.html", context | {"suspects": suspects, "gradings": gradings})
     details: dict[str, Any] = {"said": conversation_up_to(stored), "is_altered": stored.is_altered}

@@ -1,5 +1,7 @@
 """What is a click away from a verdict, and a run's downloads."""
 
+from typing import Any
+
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
@@ -16,10 +18,25 @@ def wire(request: Request, pk: int) -> HttpResponse:
     return render(request, "chat/wire.html", get_object_or_404(TurnResult, pk=pk).evidence)
 
 
+def _of_talk(pk: int, position: int) -> Any:
+    turns = get_object_or_404(Talk, pk=pk).turns
+    return turns[position]["evidence"] if position < len(turns) else {}
+
+
 @allow(get=Role.VIEWER)
 def talk_wire(request: Request, pk: int, position: int) -> HttpResponse:
-    turns = get_object_or_404(Talk, pk=pk).turns
-    return render(request, "chat/wire.html", turns[position]["evidence"] if position < len(turns) else {})
+    return render(request, "chat/wire.html", _of_talk(pk, position))
+
+
+@allow(get=Role.VIEWER)
+def simulator_evidence(request: Request, pk: int) -> HttpResponse:
+    evidence = get_object_or_404(TurnResult, pk=pk).evidence
+    return render(request, "chat/simulator_evidence.html", {"evidence": evidence.get("simulator")})
+
+
+@allow(get=Role.VIEWER)
+def talk_simulator(request: Request, pk: int, position: int) -> HttpResponse:
+    return render(request, "chat/simulator_evidence.html", {"evidence": _of_talk(pk, position).get("simulator")})
 
 
 @allow(get=Role.VIEWER)

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from agents.overrides import overridden, refuse_bad_overrides
+from agents.sandbox import Sandbox
 from agents.spec import AgentName, AgentSpec, SimulatorSpec, Variables
 from studio.lib.placeholders import MESSAGE, SAID, TEXT, VALUE, Fillable
 from studio.lib.spec import AS_VALUE, FieldError, Flag, Id, Name, Spec, Text, Unquoted, Values, as_flag
@@ -94,6 +95,10 @@ class TurnSettings(Fillable):
     @property
     def asks_default_model(self) -> bool:
         return False
+
+    async def variables_needed(self, sandbox: Sandbox) -> set[str]:
+        """Those that its simulator must declare."""
+        return set(self.variables)
 
     def simulator(self, agents: Mapping[AgentName, AgentSpec]) -> SimulatorSpec:
         """As this turn sets it up. Raises FieldError."""

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from studio.suites import case_views, editor, views
+from studio.suites import case_views, editor, simulated, views
 
 urlpatterns = [
     path("", views.suites, name="suites"),
@@ -19,6 +19,8 @@ urlpatterns = [
     path("tests/<int:pk>/", editor.editor, name="case"),
     path("tests/<int:pk>/settings/", case_views.case_settings, name="case-settings"),
     path("tests/<int:pk>/turns/", editor.new_turn, name="new-turn"),
+    path("tests/<int:pk>/turns/simulated/", simulated.new_simulated_turn, name="new-simulated-turn"),
+    path("turns/<int:pk>/simulated/", simulated.edit_simulated_turn, name="edit-simulated-turn"),
     path("turns/<int:pk>/", editor.edit_message, name="edit-turn"),
     path("turns/<int:pk>/insert/", editor.insert_form, name="insert-turn"),
     path("turns/<int:pk>/settings/", editor.turn_settings, name="turn-settings"),

@@ -7,9 +7,9 @@ from agents.starters import starters
 from tests.support.suites import case, suite, turn
 
 
-@pytest.mark.parametrize("kind", ["judge", "script"])
+@pytest.mark.parametrize("kind", ["judge", "script", "simulator"])
 def test_every_starter_can_be_copied_and_published_as_it_is(admin, edit, agent, kind):
-    assert len(starters(kind)) == {"judge": 6, "script": 4}[kind]
+    assert len(starters(kind)) == {"judge": 6, "script": 4, "simulator": 4}[kind]
     for name, starter in starters(kind).items():
         admin.post(reverse("new-agent", args=[kind]), {"starter": name})
         edit(name).publish()
