@@ -10,9 +10,10 @@ from agents.spec import AgentName
 from conditions.kinds import KINDS
 from conditions.spec import ConditionSpec
 from studio.lib.conversation import fingerprint
-from studio.lib.fields import JsonText, Restorable
+from studio.lib.fields import JsonText
 from studio.lib.spec import new_id
 from studio.suites.models import Case, Turn
+from studio.suites.watching import RestorablePart
 
 
 def condition_data(uid: str, kind: str, agent_name: str | None, settings: dict[str, Any]) -> dict[str, Any]:
@@ -24,7 +25,9 @@ def footprint_of(spec: ConditionSpec) -> str:
     return json.dumps([spec.subjects, list(spec.sights({}))], ensure_ascii=False)
 
 
-class Condition(Restorable):
+class Condition(RestorablePart):
+    path_to_case = ("turn", "case_id")
+
     turn = models.ForeignKey(Turn, models.CASCADE, related_name="conditions")
     uid = models.CharField(max_length=64, default=new_id)
     position = models.PositiveIntegerField()

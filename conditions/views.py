@@ -21,7 +21,7 @@ from studio.lib.text import parse_json
 from studio.lib.web import CONFLICT, INVALID, Request, number, parameters, tell, word
 from studio.suites.editor import editor_fragment, refusal
 from studio.suites.filling import Filling
-from studio.suites.finding import chosen_bot, live_cases, live_turn
+from studio.suites.finding import chosen_bot, live_cases, live_turn, lock_cases
 from studio.suites.models import Turn, next_position
 from studio.suites.spec import MOST_CONDITIONS
 
@@ -83,7 +83,8 @@ def condition_form(request: Request, pk: int) -> HttpResponse:
 def store_condition(request: Request, turn: Turn, form: ConditionForm[ConditionSpec]) -> HttpResponse | None:
     """Saves a valid form, or answers with the reason why not."""
     with transaction.atomic():
-        turn = Turn.everything.select_for_update().get(pk=turn.pk)
+        lock_cases(pk=turn.case_id)
+        turn = Turn.everything.get(pk=turn.pk)
         condition = _edited(request, turn)
         is_deleted = bool(turn.deleted_at or (condition and condition.deleted_at))
         is_changed = bool(condition and condition.revision != word(request, "revision"))

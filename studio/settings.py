@@ -28,6 +28,7 @@ CSRF_FAILURE_VIEW = "studio.accounts.views.stale_form"
 
 INSTALLED_APPS = [
     "runs",
+    "studio.history",
     "conditions",
     "studio.suites",
     "agents",

@@ -4,6 +4,7 @@ urlpatterns = [
     path("", include("runs.urls")),
     path("", include("runs.review.urls")),
     path("", include("runs.api.urls")),
+    path("", include("studio.history.urls")),
     path("", include("studio.exchange.urls")),
     path("", include("conditions.urls")),
     path("", include("studio.suites.urls")),

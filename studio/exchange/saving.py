@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
+from django.db import transaction
 from django.utils import timezone
 
 from agents.models import Agent
@@ -13,6 +14,7 @@ from studio.lib.fields import Restorable
 from studio.lib.spec import Spec, new_id
 from studio.suites.models import Case, Tag, Turn
 from studio.suites.rows import identified
+from studio.suites.watching import announce
 
 R = TypeVar("R", bound=Restorable)
 
@@ -45,9 +47,12 @@ def _save(kind: type[R], rows: list[R], left_over: list[R]) -> None:
     kind.everything.bulk_create([row for row in rows if not row.pk])
 
 
+@transaction.atomic
 def save_cases(pairs: Sequence[tuple[Case, CaseDocument]], agents: Mapping[AgentName, Agent]) -> None:
     """Makes each case, new or saved, hold its document. Turns and conditions keep their identity where they can."""
     saved_cases = {case.pk for case, _ in pairs if case.pk}
+    announce(saved_cases)
+    Tag.objects.filter(case__in=saved_cases).delete()
     for case, test in pairs:
         settings = _settings(test, "name", "tags", "turns")
         if test.rows:
@@ -55,7 +60,6 @@ def save_cases(pairs: Sequence[tuple[Case, CaseDocument]], agents: Mapping[Agent
         case.name, case.settings, case.deleted_at = test.name, settings, None
         if case.pk:
             case.save()
-            case.tags.all().delete()
     Case.everything.bulk_create([case for case, _ in pairs if not case.pk])
     Tag.objects.bulk_create(Tag(case=case, name=name) for case, test in pairs for name in test.tags)
 

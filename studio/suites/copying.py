@@ -43,4 +43,4 @@ def move_cases(cases: Sequence[Case], suite: Suite) -> None:
     for offset, case in enumerate(case for case in cases if case.suite_id != suite.pk):
         case.suite, case.position = suite, start + offset
         case.uid = new_id() if case.uid in taken else case.uid
-        case.save()
+        case.save(update_fields=["suite", "position", "uid"])

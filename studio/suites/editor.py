@@ -15,7 +15,7 @@ from studio.lib.ordering import place
 from studio.lib.text import unix_lines
 from studio.lib.web import CONFLICT, INVALID, Request, go, number, tell, word
 from studio.suites.dialogs import unfinished_dialog
-from studio.suites.finding import chosen_bot, live_case, live_turn
+from studio.suites.finding import chosen_bot, live_case, live_turn, lock_cases
 from studio.suites.forms import MessageForm, TurnSettingsForm
 from studio.suites.models import Case, Turn, next_position
 from studio.suites.spec import MOST_TURNS
@@ -112,7 +112,7 @@ def edit_message(request: Request, pk: int) -> HttpResponse:
 @allow(get=Role.AUTHOR, post=Role.AUTHOR)
 @transaction.atomic
 def turn_settings(request: Request, pk: int) -> HttpResponse:
-    Turn.objects.filter(pk=pk).select_for_update().first()
+    lock_cases(turns=pk)
     turn = live_turn(pk)
     form = TurnSettingsForm(request.POST or None, saved=turn.spec, bot=chosen_bot(request, turn.case.suite))
     if dialog := unfinished_dialog(request, form, "Turn settings"):

@@ -1,5 +1,7 @@
 """Finds what a request is about. Whatever sits in a deleted test or suite is gone with it."""
 
+from typing import Any
+
 from django.db.models import Exists, OuterRef, QuerySet
 from django.shortcuts import get_object_or_404
 
@@ -16,6 +18,11 @@ def live_cases() -> QuerySet[Case]:
 
 def live_case(pk: int) -> Case:
     return get_object_or_404(live_cases(), pk=pk)
+
+
+def lock_cases(**which: Any) -> None:
+    """A writer locks the test before any part of it, as keeping its history does, or two could wait for each other."""
+    list(Case.everything.select_for_update(no_key=True, of=["self"]).filter(**which).order_by("pk").values_list("pk"))
 
 
 def live_turn(pk: int, *, even_deleted: bool = False) -> Turn:

@@ -1,6 +1,6 @@
 """A test is a `Case` in code, since "test" means something else to Python's tools."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +15,7 @@ from studio.lib.placeholders import placeholder
 from studio.lib.spec import new_id
 from studio.suites.filling import Filling, fillings
 from studio.suites.spec import TurnSettings
+from studio.suites.watching import PartOfCase, RestorablePart
 
 
 class Suite(Restorable):
@@ -29,7 +30,9 @@ class Suite(Restorable):
         return reverse("suite", args=[self.pk])
 
 
-class Case(Restorable):
+class Case(RestorablePart):
+    path_to_case = ("pk",)
+
     suite = models.ForeignKey(Suite, models.CASCADE, related_name="cases")
     uid = models.CharField(max_length=64, default=new_id)
     position = models.PositiveIntegerField()
@@ -46,6 +49,11 @@ class Case(Restorable):
 
     def get_absolute_url(self) -> str:
         return reverse("case", args=[self.pk])
+
+    @classmethod
+    def is_content(cls, fields: Collection[str]) -> bool:
+        """Its place, and whether it is deleted, are its suite's affair."""
+        return "name" in fields or "settings" in fields
 
     @property
     def own_data(self) -> dict[str, Any]:
@@ -69,7 +77,9 @@ class Case(Restorable):
         Tag.objects.bulk_create(Tag(case=self, name=name) for name in names)
 
 
-class Tag(models.Model):
+class Tag(PartOfCase):
+    path_to_case = ("case_id",)
+
     case = models.ForeignKey(Case, models.CASCADE, related_name="tags")
     name = models.CharField(max_length=200, db_index=True)
 
@@ -83,7 +93,9 @@ def turn_data(uid: str, user: str, simulator: str | None, settings: dict[str, An
     return {"id": uid, "user": user, **({"simulate": simulator} if simulator else {}), **settings}
 
 
-class Turn(Restorable):
+class Turn(RestorablePart):
+    path_to_case = ("case_id",)
+
     case = models.ForeignKey(Case, models.CASCADE, related_name="turns")
     uid = models.CharField(max_length=64, default=new_id)
     position = models.PositiveIntegerField()
