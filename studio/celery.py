@@ -18,7 +18,13 @@ app.conf.update(
     worker_prefetch_multiplier=0,
 )
 if settings.BROKER_URL:
-    app.conf.update(broker_url=settings.BROKER_URL)
+    app.conf.update(
+        broker_url=settings.BROKER_URL,
+        task_default_queue="turnproof",
+        broker_connection_max_retries=None,
+        # A page that starts a run must not hang on a broker that is down.
+        broker_transport_options={"socket_connect_timeout": 1, "socket_timeout": 3, "max_retries": 0},
+    )
 else:
     folder = settings.HOME / "queue"
     folder.mkdir(exist_ok=True)

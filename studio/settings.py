@@ -107,12 +107,17 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
     }
+else:
+    # A server that has vanished would otherwise be waited for, for many minutes.
+    _PROMPT = {"connect_timeout": 10, "tcp_user_timeout": 30_000, "keepalives_idle": 20, "keepalives_interval": 5}
+    DATABASES["default"]["OPTIONS"] = _PROMPT | DATABASES["default"].get("OPTIONS", {})
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Where the API lets people who are not admins point a run.
 PREVIEW_HOSTS = env.str("TURNPROOF_PREVIEW_HOSTS", "").replace(",", " ").split()
 
 BROKER_URL = env.str("CELERY_BROKER_URL", "")
+WORKER_CAPACITY = max(1, env.int("TURNPROOF_WORKER_CAPACITY", 500))
 
 CAN_SEND_MAIL = bool(env.str("TURNPROOF_EMAIL_URL", ""))
 if CAN_SEND_MAIL:

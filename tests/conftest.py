@@ -12,7 +12,7 @@ from django.test import Client
 from hypothesis import settings
 
 from runs.models import UNFINISHED, Errand, Run
-from runs.work.database import in_database
+from runs.work.database import LANES
 from runs.work.worker import Worker
 from studio.accounts.models import Role, User
 from studio.accounts.tokens import issue
@@ -44,7 +44,8 @@ def serve():
 def database(transactional_db):
     """Real commits, since the engine writes from another thread."""
     yield
-    wait_for(in_database(connections.close_all))
+    for lane in LANES:
+        wait_for(lane(connections.close_all))
 
 
 @dataclass

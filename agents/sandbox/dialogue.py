@@ -3,7 +3,6 @@
 import asyncio
 import base64
 import re
-import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
@@ -74,7 +73,7 @@ class Dialogue:
         self._line = None
         if self._seconds_left <= 0:
             raise self._overtime()
-        started = time.monotonic()
+        started = asyncio.get_running_loop().time()
         try:
             async with asyncio.timeout(self._seconds_left):
                 # Messages that are already here are read without a pause, and a flood of them would hold the loop.
@@ -86,7 +85,7 @@ class Dialogue:
             raise self._error("The script crashed before it gave a verdict.") from None
         except ValueError:
             raise self._error(_GARBLED) from None
-        self._seconds_left -= time.monotonic() - started
+        self._seconds_left -= asyncio.get_running_loop().time() - started
         if type(line := message.get("line")) is int and 0 < line < 2**31:
             self._line = line
         return message

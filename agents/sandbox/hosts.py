@@ -1,8 +1,8 @@
 """A script's way out: only to hosts that an admin allowed, with secret headers that the script never sees."""
 
+import asyncio
 import ipaddress
 import re
-import time
 from collections.abc import Mapping
 from dataclasses import replace
 from urllib.parse import urljoin, urlsplit, urlunsplit
@@ -68,7 +68,7 @@ class AllowedHosts:
 
     async def _follow(self, request: HttpRequest) -> tuple[str, Response]:
         seconds = min(request.timeout or MAX_SECONDS, MAX_SECONDS)
-        deadline = time.monotonic() + seconds
+        deadline = asyncio.get_running_loop().time() + seconds
         for _ in range(MAX_REDIRECTS + 1):
             url, secret_headers = self._admit(request.url)
             taken = {name.lower() for name in secret_headers}
@@ -82,7 +82,7 @@ class AllowedHosts:
             if response.status not in (301, 302, 303, 307, 308) or "Location" not in response.headers:
                 return url, response
             request = self._redirected(replace(request, url=url), response)
-            seconds = max(0.01, round(deadline - time.monotonic(), 2))
+            seconds = max(0.01, round(deadline - asyncio.get_running_loop().time(), 2))
         raise ServiceError(f"It was redirected more than {MAX_REDIRECTS} times.")
 
     def _redirected(self, request: HttpRequest, response: Response) -> HttpRequest:

@@ -31,6 +31,10 @@ class Options:
     max_calls: int | None = None
     max_cost: float | None = None
 
+    @property
+    def is_capped(self) -> bool:
+        return self.max_calls is not None or self.max_cost is not None
+
 
 class SavedAs(NamedTuple):
     agent_id: int

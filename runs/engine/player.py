@@ -3,10 +3,12 @@
 import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 
 from runs.engine.attempt import play_attempt
+from runs.engine.plan import Plan
 from runs.engine.records import Ending, Job, Recorder, TurnRecord
 from runs.engine.stage import Stage
 from studio.bots.spec import BotError
@@ -37,24 +39,35 @@ def of_repeats(endings: list[Ending], must_pass: int | None) -> Ending:
     )
 
 
+def width_of(plan: Plan) -> int:
+    """Enough conversations to keep the bot busy while others wait for a model, and few enough to finish steadily."""
+    return 2 * sum(spec.concurrency for spec in (plan.bot, *plan.providers) if spec)
+
+
+def _vacate(places: ExitStack, _: object) -> None:
+    places.close()
+
+
 class Player:
     def __init__(self, stage: Stage, recorder: Recorder) -> None:
         self._stage = stage
         self._recorder = recorder
         self._unreached = 0
         self.stop_cause = ""
-        # Enough conversations to keep the bot busy while others wait for a model, and few enough to finish steadily.
-        self.width = 2 * (stage.bot.spec.concurrency + sum(spec.concurrency for spec in stage.plan.providers))
 
-    async def play(self, jobs: AsyncIterator[Job]) -> None:
+    async def play(self, jobs: AsyncIterator[Job], capacity: asyncio.Semaphore | None = None) -> None:
         """Once there is a `stop_cause` it starts no more tests, and finishes those that are under way."""
-        room = asyncio.Semaphore(self.width)
+        rooms = [asyncio.Semaphore(width_of(self._stage.plan)), *filter(None, [capacity])]
         async with asyncio.TaskGroup() as group:
-            async for job in jobs:
-                await room.acquire()
-                if self.stop_cause:
-                    break
-                group.create_task(self._play(job)).add_done_callback(lambda _: room.release())
+            while True:
+                # Room comes first, so that a busy worker claims nothing that an idle one could play.
+                with ExitStack() as places:
+                    for room in rooms:
+                        await room.acquire()
+                        places.callback(room.release)
+                    if self.stop_cause or (job := await anext(jobs, None)) is None:
+                        break
+                    group.create_task(self._play(job)).add_done_callback(partial(_vacate, places.pop_all()))
 
     async def _play(self, job: Job) -> None:
         try:

@@ -10,6 +10,7 @@ from agents.sandbox import AllowedHosts
 from agents.toolkit import Toolkit
 from runs.engine.plan import Plan
 from studio.bots.line import BotClient
+from studio.lib.conversation import fingerprint
 from studio.lib.endpoints import Endpoint, Secrets, secret_headers
 from studio.lib.http import Http, Route
 from studio.lib.limits import Gate, Limiter
@@ -47,7 +48,8 @@ async def open_stage(
         return routes.setdefault(route, Http(route))
 
     def gate_for(what: str, spec: Endpoint) -> Gate:
-        return limiter.gate(f"{what}:{spec.name}", spec.concurrency, per_minute=spec.requests_per_minute, urgent=urgent)
+        key = fingerprint([what, spec.name, spec.address])
+        return limiter.gate(key, spec.concurrency, per_minute=spec.requests_per_minute, urgent=urgent)
 
     models = {
         spec.name: Model(

@@ -1,3 +1,4 @@
+import math
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -10,7 +11,7 @@ from runs.errands.progress import Progress
 from runs.errands.talking import talk
 from runs.models import DONE, RUNNING, WAITING, Errand
 from runs.noise.diagnosis import diagnose
-from runs.work.database import in_database
+from runs.work.database import in_database, once_in_database
 from runs.work.verdict_store import StoredVerdicts
 from studio.lib.fields import UnreadableSecretError, unseal
 from studio.lib.limits import Limiter
@@ -42,7 +43,7 @@ def _finish(errand_id: int, output: dict[str, Any], error: str) -> None:
 
 
 async def do_errand(errand_id: int, token: str, limiter: Limiter) -> None:
-    errand = await in_database(_claim, errand_id, token)
+    errand = await once_in_database(_claim, errand_id, token)
     if errand is None:
         return
     credentials, output, error = Credentials(), {}, ""
@@ -64,4 +65,4 @@ async def do_errand(errand_id: int, token: str, limiter: Limiter) -> None:
     except Exception as fault:
         credentials.masker().log(fault)
         error = "Turnproof broke while doing this. The worker's log says why."
-    await in_database(_finish, errand_id, output, error)
+    await in_database(_finish, errand_id, output, error, patience=math.inf)

@@ -2,12 +2,25 @@ from runs.models.calibration import LabelledExample, VersionAnswer
 from runs.models.results import DONE, RUNNING, UNFINISHED, WAITING, Result, Run, TurnResult
 from runs.models.reviewing import Overruling, QueuedVerdict
 from runs.models.verdicts import AgentVerdict, KeptVerdict, Review
-from runs.models.work import HEARTBEAT_SECONDS, Errand, Process, Talk, a_worker_is_alive, alive_since, live_processes
+from runs.models.work import (
+    HEARTBEAT_SECONDS,
+    SILENCE_MEANS_DEAD,
+    Errand,
+    Process,
+    Receipt,
+    Share,
+    SharedLimit,
+    Talk,
+    a_worker_is_alive,
+    live_processes,
+    standing_tokens,
+)
 
 __all__ = [
     "DONE",
     "HEARTBEAT_SECONDS",
     "RUNNING",
+    "SILENCE_MEANS_DEAD",
     "UNFINISHED",
     "WAITING",
     "AgentVerdict",
@@ -17,13 +30,16 @@ __all__ = [
     "Overruling",
     "Process",
     "QueuedVerdict",
+    "Receipt",
     "Result",
     "Review",
     "Run",
+    "Share",
+    "SharedLimit",
     "Talk",
     "TurnResult",
     "VersionAnswer",
     "a_worker_is_alive",
-    "alive_since",
     "live_processes",
+    "standing_tokens",
 ]

@@ -63,6 +63,8 @@ class Run(models.Model):
     failed = models.PositiveIntegerField(default=0)
     errors = models.PositiveIntegerField(default=0)
     flaky = models.PositiveIntegerField(default=0)
+    # How often a test was taken from a worker that had stopped.
+    taken_over = models.PositiveIntegerField(default=0)
     # Its tests in which a reviewer has overruled a verdict. The counts above follow the reviewer.
     overruled = models.PositiveIntegerField(default=0)
     tokens = models.PositiveBigIntegerField(default=0)

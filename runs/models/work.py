@@ -1,10 +1,11 @@
 """Processes, and the small jobs that they are given."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from runs.models.results import WAITING
@@ -16,10 +17,6 @@ HEARTBEAT_SECONDS = 2
 SILENCE_MEANS_DEAD = timedelta(seconds=15)
 
 
-def alive_since() -> datetime:
-    return timezone.now() - SILENCE_MEANS_DEAD
-
-
 class Process(models.Model):
     """A worker, or a `turnproof run` command. Its claims hold while its heartbeat does."""
 
@@ -27,14 +24,50 @@ class Process(models.Model):
     name = models.CharField(max_length=300)
     is_worker = models.BooleanField()
     seen_at = models.DateTimeField()
+    # When another process declared it dead, after its silence.
+    died_at = models.DateTimeField(null=True)
+
+
+def standing_tokens() -> models.QuerySet[Process, Any]:
+    """Of the processes whose claims and shares hold."""
+    return Process.objects.filter(died_at=None).values("token")
 
 
 def live_processes() -> models.QuerySet[Process]:
-    return Process.objects.filter(seen_at__gte=alive_since())
+    return Process.objects.filter(died_at=None, seen_at__gte=Now() - SILENCE_MEANS_DEAD)
 
 
 def a_worker_is_alive() -> bool:
     return live_processes().filter(is_worker=True).exists()
+
+
+class SharedLimit(models.Model):
+    """A bot's or a provider's limit. Its row is the lock on its shares."""
+
+    key = models.CharField(primary_key=True, max_length=16)
+    # Under a rate limit, the next free start, in seconds since 1970.
+    next_start = models.FloatField(default=0)
+
+
+class Share(models.Model):
+    """How many of a limit's requests in flight one process holds, and how many it wants."""
+
+    key = models.CharField(max_length=16)
+    holder = models.CharField(max_length=32)
+    size = models.PositiveIntegerField()
+    held = models.PositiveIntegerField()
+    wanted = models.PositiveIntegerField()
+    urgent = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["key", "holder"], name="one_share")]
+
+
+class Receipt(models.Model):
+    """Written with a transaction, to tell afterwards whether it went through."""
+
+    id = models.UUIDField(primary_key=True)
+    created_at = models.DateTimeField(db_default=Now())
 
 
 class Talk(models.Model):

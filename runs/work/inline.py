@@ -2,7 +2,6 @@
 
 import asyncio
 import signal
-import uuid
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
@@ -11,15 +10,15 @@ from runs.ending import stop_run
 from runs.engine.plan import Plan
 from runs.engine.records import Ending, Job
 from runs.entries import Entry, entries_of
-from runs.models import HEARTBEAT_SECONDS, Run
+from runs.models import Run
 from runs.starting import freeze
-from runs.work import claims
-from runs.work.database import in_database
 from runs.work.playing import play_run
+from runs.work.presence import Presence
 from studio.exchange.document import CaseDocument
 from studio.lib import loop
-from studio.lib.limits import Limiter
 from studio.lib.masking import Masker
+
+OnEnd = Callable[[Ending], None] | None
 
 
 def _masked(entry: Entry, masker: Masker) -> Entry:
@@ -27,18 +26,25 @@ def _masked(entry: Entry, masker: Masker) -> Entry:
     return replace(entry, data=masker.value(entry.data), filling=filling, fault=masker.text(entry.fault))
 
 
-def play_here(
-    run: Run, plan: Plan, tests: Sequence[tuple[int | None, CaseDocument]], on_end: Callable[[Ending], None] | None
-) -> None:
+def play_here(run: Run, plan: Plan, tests: Sequence[tuple[int | None, CaseDocument]], on_end: OnEnd) -> None:
     """Ctrl-C or SIGTERM stops the run and keeps what is finished. Raises CannotStartError before it begins."""
     entries = entries_of(plan, tests)
-    run.owner = uuid.uuid4().hex
-    claims.beat(run.owner, False)
+    presence = Presence(is_worker=False)
+    run.owner = presence.token
+    loop.wait_for(presence.start())
+    try:
+        _play(run, plan, entries, presence, on_end)
+    finally:
+        loop.wait_for(presence.stop(patience=0))
+    run.refresh_from_db()
+
+
+def _play(run: Run, plan: Plan, entries: list[Entry], presence: Presence, on_end: OnEnd) -> None:
     masker = plan.credentials.masker()
     # The engine plays the tests in memory, so the stored copies can be masked.
     results = freeze(run, plan, [_masked(entry, masker) for entry in entries])
 
-    async def jobs(_: int) -> AsyncIterator[Job]:
+    async def jobs() -> AsyncIterator[Job]:
         for result, entry in zip(results, entries, strict=True):
             if entry.document and not entry.fault:
                 yield Job(result.pk, entry.document)
@@ -46,10 +52,9 @@ def play_here(
     interrupted: Future[None] = Future()
 
     async def play() -> None:
-        playing = asyncio.create_task(play_run(run, plan, jobs, run.owner, Limiter(), on_end))
+        playing = asyncio.create_task(play_run(run, plan, jobs(), run.owner, presence.limiter, on_end))
         asyncio.wrap_future(interrupted).add_done_callback(lambda _: playing.cancel())
-        while not (await asyncio.wait([playing], timeout=HEARTBEAT_SECONDS))[0]:
-            await in_database(claims.beat, run.owner, False)
+        await asyncio.wait([playing])
         if not playing.cancelled():
             playing.result()
 
@@ -60,5 +65,3 @@ def play_here(
         for number, handler in handlers.items():
             signal.signal(number, handler)
         stop_run(run.pk, "The command was interrupted.")
-        claims.leave(run.owner)
-    run.refresh_from_db()

@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from django.db.models import Max
 
 from runs.engine.records import Job, Recording
-from runs.models import Result, TurnResult
+from runs.models import RUNNING, Result, TurnResult
 from runs.review.originals import as_it_ended
 from runs.simulations import recalled
 from studio.exchange.document import CaseDocument
 from studio.lib.conversation import Outcome, Reply
 
 
-def jobs_for(results: Sequence[Result], *, is_regrade: bool) -> list[Job]:
+def jobs_for(ids: list[int], token: str, is_regrade: bool) -> list[Job]:
+    results = list(Result.objects.filter(pk__in=ids, status=RUNNING, holder=token))
     jobs = {result.pk: Job(result.pk, CaseDocument.model_validate(result.test), result.restarts) for result in results}
     _resume(jobs)
     if is_regrade:

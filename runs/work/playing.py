@@ -22,12 +22,13 @@ FLUSH_SECONDS = 0.1
 async def play_run(
     run: Run,
     plan: Plan,
-    jobs: Callable[[int], AsyncIterator[Job]],
+    jobs: AsyncIterator[Job],
     token: str,
     limiter: Limiter,
     on_end: Callable[[Ending], None] | None = None,
+    capacity: asyncio.Semaphore | None = None,
 ) -> None:
-    """`jobs` is told how many tests are played at once. If this is cancelled, what is finished is still written."""
+    """If this is cancelled, what is finished is still written."""
     verdicts = StoredVerdicts()
     async with open_stage(plan, limiter, urgent=run.is_urgent, verdicts=verdicts) as stage:
         recorder = BatchRecorder(run, token, stage, on_end)
@@ -43,7 +44,7 @@ async def play_run(
             await verdicts.flush()
             return await recorder.flush()
 
-        playing = asyncio.create_task(player.play(jobs(player.width)))
+        playing = asyncio.create_task(player.play(jobs, capacity))
         flushing: asyncio.Task[Any] = playing
         try:
             while not playing.done():

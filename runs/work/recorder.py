@@ -11,7 +11,7 @@ from runs.ending import lock, settle
 from runs.engine.records import Ending, Job, TurnRecord
 from runs.engine.stage import Stage
 from runs.models import RUNNING, AgentVerdict, Result, Run, TurnResult
-from runs.work.database import in_database
+from runs.work.database import in_database, once_in_database
 from runs.work.turn_rows import save_turns, stored_turn
 from studio.bots.models import names_in, remember_names
 from studio.lib.conversation import Outcome, Reply
@@ -49,9 +49,9 @@ class BatchRecorder:
         self._written = now
         if now != before:
             spent = {"model_calls": now.calls - before.calls, "cost": now.cost - before.cost}
-            await in_database(partial(settle, self._run.pk, **spent, unpriced=now.unpriced - before.unpriced))
+            await once_in_database(partial(settle, self._run.pk, **spent, unpriced=now.unpriced - before.unpriced))
         if turns or endings:
-            return await in_database(self._write, turns, endings)
+            return await once_in_database(self._write, turns, endings)
         return await in_database(Run.objects.filter(pk=self._run.pk, finished_at=None).exists)
 
     def _write(self, turns: list[tuple[Job, TurnRecord]], endings: list[tuple[Job, Ending]]) -> bool:

@@ -1,60 +1,88 @@
 """The worker's side of things. Celery only wakes it; the work goes on in the process's event loop."""
 
 import asyncio
+import itertools
 import logging
-import uuid
+import math
 from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from django.conf import settings
+
 from runs.ending import stop_run
 from runs.engine.plan import Credentials, Plan
+from runs.engine.player import width_of
 from runs.engine.records import Job
 from runs.errands.doing import do_errand
-from runs.models import HEARTBEAT_SECONDS, Run
+from runs.models import Run
 from runs.work import claims
-from runs.work.database import in_database
+from runs.work.database import OUTAGES, in_database, once_in_database
+from runs.work.jobs import jobs_for
 from runs.work.playing import play_run
+from runs.work.presence import Presence
 from studio.lib.fields import UnreadableSecretError, unseal
-from studio.lib.limits import Limiter
+
+LOOK_SECONDS = 0.5
+LOOKS_A_RECOVERY = 4
+LEAVING_SECONDS = 3
 
 logger = logging.getLogger(__name__)
 
 
 class Worker:
     def __init__(self) -> None:
-        self.token = uuid.uuid4().hex
-        self._limiter = Limiter()
+        self._presence = Presence(is_worker=True, let_go=self._let_go, on_return=self._take_work)
+        self.token, self.limiter = self._presence.token, self._presence.limiter
+        self._capacity = asyncio.Semaphore(settings.WORKER_CAPACITY)
         self._tasks: dict[tuple[str, int], asyncio.Task[None]] = {}
+        self._is_taking_work = False
 
     async def start(self) -> None:
-        await in_database(claims.beat, self.token, True)
-        self._begin("rounds", 0, self._make_rounds)
+        await self._presence.start()
+        self._take_work()
 
     async def stop(self) -> None:
         """Leaves at once. The next worker starts the unfinished tests again."""
-        tasks = list(self._tasks.values())
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
-        await in_database(claims.leave, self.token)
+        with suppress(TimeoutError, *OUTAGES):
+            async with asyncio.timeout(LEAVING_SECONDS):
+                await self._drop_work()
+        with suppress(*OUTAGES):
+            await self._presence.stop(patience=0)
 
     async def play_run(self, run_id: int) -> None:
         self._begin("run", run_id, partial(self._play, run_id))
 
     async def do_errand(self, errand_id: int) -> None:
-        self._begin("errand", errand_id, partial(do_errand, errand_id, self.token, self._limiter))
+        self._begin("errand", errand_id, partial(do_errand, errand_id, self.token, self.limiter))
 
     def _begin(self, kind: str, pk: int, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        if (kind, pk) not in self._tasks:
+        if self._is_taking_work and (kind, pk) not in self._tasks:
             self._tasks[kind, pk] = asyncio.create_task(work())
             self._tasks[kind, pk].add_done_callback(lambda _: self._tasks.pop((kind, pk)))
 
+    def _take_work(self) -> None:
+        self._is_taking_work = True
+        self._begin("rounds", 0, self._make_rounds)
+
+    async def _drop_work(self) -> None:
+        self._is_taking_work = False
+        tasks = list(self._tasks.values())
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _let_go(self) -> None:
+        """Its tests are other workers' by now, or are about to be."""
+        await self._drop_work()
+        await in_database(claims.recover, patience=math.inf)
+
     async def _make_rounds(self) -> None:
-        while True:
+        for look in itertools.count():
             try:
-                await in_database(claims.beat, self.token, True)
-                await in_database(claims.recover)
+                if look % LOOKS_A_RECOVERY == 0:
+                    await in_database(claims.recover)
                 runs, errands = await in_database(claims.waiting_work)
                 for errand_id in errands:
                     await self.do_errand(errand_id)
@@ -62,7 +90,7 @@ class Worker:
                     await self.play_run(run_id)
             except Exception:
                 logger.exception("The worker's round broke, and will be made again.")
-            await asyncio.sleep(HEARTBEAT_SECONDS)
+            await asyncio.sleep(LOOK_SECONDS)
 
     async def _play(self, run_id: int) -> None:
         run = await in_database(Run.objects.filter(pk=run_id, finished_at=None, owner="").first)
@@ -71,15 +99,30 @@ class Worker:
         credentials = Credentials()
         try:
             credentials = Credentials(**unseal(run.sealed_secrets))
-            plan = Plan.from_data(run.plan, credentials)
-            await play_run(run, plan, partial(self._claimed_jobs, run_id), self.token, self._limiter)
+            await self._play_part(run, Plan.from_data(run.plan, credentials))
+        except OUTAGES as error:
+            logger.warning("The tests of run %d are handed back, since the database failed: %s", run_id, error)
+            await in_database(claims.hand_back, run_id, self.token, patience=math.inf)
         except UnreadableSecretError as error:
             await in_database(stop_run, run_id, str(error))
         except Exception as error:
             credentials.masker().log(error)
             await in_database(stop_run, run_id, "Turnproof broke while playing it. The worker's log says why.")
 
-    async def _claimed_jobs(self, run_id: int, batch: int) -> AsyncIterator[Job]:
-        while jobs := await in_database(claims.claim, run_id, self.token, batch):
-            for job in jobs:
-                yield job
+    async def _play_part(self, run: Run, plan: Plan) -> None:
+        batch = min(width_of(plan), settings.WORKER_CAPACITY, await in_database(claims.fair_part, run))
+        # A cap is counted in one place, so a run that has one is played by one worker at a time.
+        claim = partial(once_in_database, claims.claim, run.pk, self.token, batch, plan.options.is_capped)
+        if not (first := await claim()):
+            return
+        if plan.options.is_capped:
+            await in_database(run.refresh_from_db)
+
+        async def jobs() -> AsyncIterator[Job]:
+            ids = first
+            while ids:
+                for job in await in_database(jobs_for, ids, self.token, run.scope == Run.Scope.REGRADE):
+                    yield job
+                ids = await claim()
+
+        await play_run(run, plan, jobs(), self.token, self.limiter, capacity=None if run.is_urgent else self._capacity)

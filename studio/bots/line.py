@@ -12,6 +12,7 @@ from studio.lib.conversation import Reply
 from studio.lib.endpoints import Secrets, merge_headers, secret_headers, with_secret_query
 from studio.lib.http import Http, HttpError, Response, retry_after
 from studio.lib.limits import Gate
+from studio.lib.loop import frozen_seconds
 from studio.lib.masking import MASK, Masker
 from studio.lib.streams import StreamEnd
 from studio.lib.text import shorten
@@ -52,6 +53,7 @@ class Line:
     client: BotClient
     wire: list[dict[str, Any]] = field(default_factory=list)
     seconds: float = 0.0
+    frozen_seconds: float = 0.0
     # This turn's stub results by tool name, for a bot whose tools Turnproof answers.
     tool_results: Mapping[str, Any] = field(default_factory=dict)
     metadata: Mapping[str, Any] = field(default_factory=dict)
@@ -73,14 +75,14 @@ class Line:
             raise BotError("This turn has metadata, which only a Rasa bot takes. Remove it in the turn's settings.")
         if spec.greets and not session.is_greeted:
             await self.hear_greeting(session)
-        self.seconds = 0.0
+        self.seconds = self.frozen_seconds = 0.0
         reply = await spec.send(message, session, self)
         session.turns += 1
         return self._finished(reply)
 
     def _finished(self, reply: Reply) -> Reply:
         reply.texts = [without_thinking(text) for text in reply.texts]
-        reply.seconds = round(self.seconds, 6)
+        reply.seconds, reply.frozen_seconds = round(self.seconds, 6), round(self.frozen_seconds, 1)
         return reply
 
     async def request(
@@ -147,6 +149,7 @@ class Line:
             shown = merge_headers(headers, dict.fromkeys(hidden, MASK))
             record: dict[str, Any] = {"request": f"{method} {url}", "headers": shown, "body": body}
             self.wire.append(record)
+            frozen_before = frozen_seconds()
             try:
                 response = await client.http.fetch(
                     method,
@@ -163,6 +166,7 @@ class Line:
                 raise
         if response.status != 429:
             self.seconds += response.seconds
+            self.frozen_seconds += max(0.0, frozen_seconds() - frozen_before)
         self._note(record, response)
         return response
 

@@ -76,6 +76,8 @@ class Reply:
     events: list[dict[str, Any]] | None = None
     buttons: list[Button] | None = None
     seconds: float = 0.0
+    # For this much of that time Turnproof itself was frozen, so the reply may have come sooner.
+    frozen_seconds: float = 0.0
     # Where only some tools can be seen: those. Whether any other was called cannot be told.
     visible_tools: list[str] | None = None
     # The same for types of event.

@@ -10,7 +10,9 @@ from conditions.models import Condition
 from runs.engine.plan import Credentials, Plan
 from runs.models import Process, Result, Run, TurnResult
 from runs.work import claims
+from runs.work.jobs import jobs_for
 from runs.work.playing import play_run
+from runs.work.presence import arrive, bury_the_silent
 from runs.work.worker import Worker
 from studio.bots.models import Bot
 from studio.lib.limits import Limiter
@@ -107,16 +109,17 @@ def test_one_test_goes_ahead_of_a_big_run_within_the_shared_limit(load, serve, s
     wait_until(lambda: bot.received)
     admin.htmx(f"/tests/{saved.cases.last().pk}/run/")
     wait_for(worker.play_run(Run.objects.first().pk))
-    wait_until(lambda: any(limit.waiting[True] for limit in worker._limiter._limits.values()))
+    wait_until(lambda: any(limit.waiting[True] for limit in worker.limiter.limits.values()))
     wait_for(release_all())
     wait_until(lambda: counts(big)[0] == 9)
     assert ([received.json["message"] for received in bot.received[:2]], bot.peak) == (["0", "8"], 1)
 
 
 def claim_and_die(run):
-    claims.beat("dead", True)
-    jobs = claims.claim(run.pk, "dead", 10)
+    arrive("dead", True)
+    jobs = jobs_for(claims.claim(run.pk, "dead", 10), "dead", False)
     Process.objects.filter(pk="dead").update(seen_at=timezone.now() - timedelta(seconds=16))
+    bury_the_silent()
     return jobs
 
 
@@ -126,6 +129,7 @@ def test_a_dead_workers_test_starts_again_and_says_so(load, serve, start, work, 
     assert "No worker is running" in admin.get(run.get_absolute_url()).text
     work()
     assert counts(run) == (1, 0, 0)
+    assert "A worker stopped during this run" in admin.get(run.get_absolute_url()).text
     assert "started again in a new session" in admin.get(run.get_absolute_url()).text
 
 
@@ -145,13 +149,13 @@ def test_a_worker_that_lost_its_claim_writes_nothing(load, serve, start):
     run = start(load(suite(serve(echo), case("a", turn("Hi", PASSES)))))
     [job] = claim_and_die(run)
     claims.recover()
-    claims.beat("dead", True)
+    arrive("dead", True)
     claims.claim(run.pk, "dead", 10)
 
-    async def only_that_job(_):
+    async def only_that_job():
         yield job
 
-    wait_for(play_run(run, Plan.from_data(run.plan, Credentials()), only_that_job, "dead", Limiter()))
+    wait_for(play_run(run, Plan.from_data(run.plan, Credentials()), only_that_job(), "dead", Limiter()))
     assert TurnResult.objects.count() == 0
     assert (counts(run), Result.objects.get().status) == ((0, 0, 0), "running")
 

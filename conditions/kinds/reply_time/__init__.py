@@ -1,7 +1,7 @@
 from typing import Annotated
 
 from conditions.spec import ConditionSpec, Phrase, Scene, code
-from conditions.verdicts import Comparison, Verdict, holds
+from conditions.verdicts import CannotTellError, Comparison, Verdict, holds
 from studio.lib.placeholders import AS_IT_IS, NUMBER, OR_NAME, lone_name
 from studio.lib.spec import Seconds
 
@@ -18,6 +18,9 @@ class ReplyTime(ConditionSpec):
         return [self.either("Reply takes at most", "Reply takes more than"), code(f"{limit} s")]
 
     async def check(self, scene: Scene) -> Verdict:
-        took = f"{scene.reply.seconds:.3f} s"
+        reply = scene.reply
+        if reply.seconds > self.max_seconds >= reply.seconds - reply.frozen_seconds:
+            raise CannotTellError(f"Turnproof stood still for {reply.frozen_seconds:g} s, so the time is not known.")
+        took = f"{reply.seconds:.3f} s"
         comparison = Comparison(f"at most {self.max_seconds:g} s", took, alike=False)
-        return holds(scene.reply.seconds <= self.max_seconds, f"The reply took {took}.", comparison)
+        return holds(reply.seconds <= self.max_seconds, f"The reply took {took}.", comparison)

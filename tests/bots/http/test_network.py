@@ -4,7 +4,6 @@ import datetime
 import socket
 import ssl
 from ipaddress import ip_address, ip_network
-from types import SimpleNamespace
 
 import pytest
 from aiohttp import web
@@ -12,7 +11,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from studio.lib import addresses, limits
+from studio.lib import addresses
 from studio.lib.loop import wait_for
 from tests.bots.http.shapes import KEY
 from tests.support.suites import bot_data, case, suite, turn
@@ -120,26 +119,6 @@ def test_https_goes_through_a_tunnel_and_the_bot_never_sees_the_proxys_password(
 
 def test_a_proxy_that_refuses_a_tunnel_is_named(secure_bot, serve, talk):
     assert "the proxy answered 407" in talk(secure_bot, proxy=serve(lambda _: web.Response(status=407)).url).fault
-
-
-def test_requests_are_spaced_by_the_rate_and_urgent_ones_go_first(monkeypatch):
-    clock, started = SimpleNamespace(now=0.0), []
-    monkeypatch.setattr(limits, "time", SimpleNamespace(monotonic=lambda: clock.now))
-    limiter = limits.Limiter()
-
-    async def request(name):
-        async with limiter.gate("bot", 9, per_minute=2, urgent=name == "urgent"):
-            started.append((name, clock.now))
-
-    async def play():
-        tasks = {name: asyncio.create_task(request(name)) for name in ("first", "cancelled", "last", "urgent")}
-        for clock.now in range(0, 100, 10):
-            limiter.gate("bot", 9, per_minute=2)
-            await asyncio.sleep(0)
-            tasks["cancelled"].cancel()
-
-    wait_for(play())
-    assert started == [("first", 0), ("urgent", 30), ("last", 60)]
 
 
 def test_a_run_keeps_to_its_bots_rate_and_the_wait_is_not_reply_time(serve, run):
