@@ -38,9 +38,5 @@ def author(program):
 @pytest.fixture
 def studio(home):
     """A data folder for real processes, whose commands have an admin's token."""
-    script = (
-        "from studio.accounts.models import User; from studio.accounts.tokens import issue;"
-        "print(issue(User.objects.create(name='Test admin', email='admin@example.com', role=40), 'Tests'))"
-    )
-    home.environment["TURNPROOF_TOKEN"] = home.command("shell", "-v0", "-c", script).stdout.strip()
+    home.environment["TURNPROOF_TOKEN"] = home.admin_token()
     return home

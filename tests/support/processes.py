@@ -70,6 +70,13 @@ class Home:
         done = self.command("import", self.write(document), "--overwrite")
         assert done.returncode == 0, done.stderr
 
+    def admin_token(self):
+        script = (
+            "from studio.accounts.models import Role, User; from studio.accounts.tokens import issue;"
+            "print(issue(User.objects.create(name='Test admin', email='api@example.com', role=Role.ADMIN), 'Tests'))"
+        )
+        return self.command("shell", "-v0", "-c", script).stdout.strip()
+
     def stop(self):
         for process in self._started:
             if process.poll() is None:
