@@ -33,7 +33,9 @@ class RunOptions(Given):
 
 class RunOrder(Given):
     model_config = ConfigDict(
-        json_schema_extra={"examples": [{"suite": "Flight support", "tags": ["smoke"], "labels": {"commit": "abc123"}}]}
+        json_schema_extra={
+            "examples": [{"suite": "Flight support (sample)", "tags": ["smoke"], "labels": {"commit": "abc123"}}]
+        }
     )
 
     suite: Name = Field(description="Its name or id.")

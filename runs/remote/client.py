@@ -42,7 +42,8 @@ def _address(url: str) -> str:
 def _route(url: str) -> Route:
     """CI runners often reach the outside only through the proxy that their environment names."""
     parts = urlsplit(url)
-    return Route(None if urllib.request.proxy_bypass(parts.netloc) else urllib.request.getproxies().get(parts.scheme))
+    proxy = None if urllib.request.proxy_bypass(parts.netloc) else urllib.request.getproxies().get(parts.scheme)
+    return Route(f"http://{proxy}" if proxy and "://" not in proxy else proxy)
 
 
 def _cause(response: Response) -> str:

@@ -10,7 +10,7 @@ import tempfile
 
 from tests.support.processes import Home
 
-SUITE = "Flight support"
+SUITE = "Flight support (sample)"
 SETTINGS = """
 # A schema cannot say that an upload must be a suite, or that an address must be a valid one.
 [checks.positive_data_acceptance]
@@ -26,7 +26,9 @@ WITH_REAL_NAMES = f"""
 
 
 def main():
-    tool = shutil.which("schemathesis") or sys.exit("Put schemathesis on the path, as `pipx install schemathesis` does.")
+    tool = shutil.which("schemathesis") or sys.exit(
+        "Put schemathesis on the path, as `pipx install schemathesis` does."
+    )
     with tempfile.TemporaryDirectory() as folder:
         home = Home(folder)
         try:

@@ -114,6 +114,16 @@ def test_the_token_is_not_sent_along_a_redirect(ask, serve):
     assert f"redirects to {elsewhere.url}" in done.output
 
 
+def test_it_goes_through_the_proxy_that_the_environment_names(ask, serve, monkeypatch):
+    direct, proxy = serve(dict), serve(lambda _: web.json_response({"detail": "By proxy."}, status=404))
+    monkeypatch.setenv("http_proxy", proxy.url.removeprefix("http://"))
+    monkeypatch.setenv("no_proxy", "localhost")
+    assert (ask(direct.url).output, direct.received) == ("By proxy.", [])
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    ask(direct.url)
+    assert (len(direct.received), len(proxy.received)) == (1, 1)
+
+
 @pytest.mark.parametrize(
     ("status", "text", "cause"),
     [

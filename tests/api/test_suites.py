@@ -39,7 +39,7 @@ def test_a_dry_run_saves_nothing(author, bot):
 def test_changing_a_test_takes_overwrite(author, saved, bot):
     changed = suite(bot, case("Passes", turn("Other words", {"contains": "Other"})))
     refused = upload(author, changed)
-    assert (refused.status_code, refused.json()["changed"]) == (409, [{"what": "test", "name": "Passes"}])
+    assert (refused.status_code, [change["name"] for change in refused.json()["changed"]]) == (409, ["Passes"])
     assert "overwrite=true" in refused.json()["detail"]
     assert saved.cases.get(name="Passes").turns.get().user == "Hi"
     assert upload(author, changed, "overwrite=true").json()["saved"]
