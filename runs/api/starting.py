@@ -42,6 +42,6 @@ def start_once(order: RunOrder, person: User, key: str | None) -> tuple[Run, boo
         check_preview(plan.bot.address, person)
     run.request_key, run.request_digest = request_key, digest
     hand_over(run, plan, tests, person)
-    # One with no test has ended already.
-    run.refresh_from_db(fields=["finished_at"])
+    # One with nothing to play has ended already.
+    run.refresh_from_db()
     return run, True
