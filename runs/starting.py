@@ -77,15 +77,15 @@ def hand_over(
     run: Run,
     plan: Plan,
     tests: dict[int, Any],
-    person: User,
+    person: User | None,
     sources: Sources | None = None,
     only: ChosenRows | None = None,
 ) -> Run:
-    """Freezes it, for a worker to play. Raises CannotStartError."""
+    """Freezes it, for a worker to play. With no person, the run says what started it. Raises CannotStartError."""
     entries = entries_of(plan, tests.items(), only)
     if tests and not entries:
         raise CannotStartError("Those rows have been deleted from their test.")
-    run.started_by, run.started_by_name = person, person.name
+    run.started_by, run.started_by_name = person, person.name if person else run.started_by_name
     freeze(run, plan, entries, sources)
     wake("play_run", run.pk)
     return run

@@ -5,6 +5,7 @@ from typing import Any
 
 from celery import signals
 
+from runs.schedules.rounds import begin_round
 from runs.work.worker import Worker
 from studio.celery import app
 from studio.lib.loop import wait_for
@@ -32,3 +33,8 @@ def play_run(run_id: int) -> None:
 @app.task(name="do_errand")
 def do_errand(errand_id: int) -> None:
     wait_for(worker.do_errand(errand_id))
+
+
+@app.task(name="keep_schedules")
+def keep_schedules() -> None:
+    begin_round()

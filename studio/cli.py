@@ -6,12 +6,13 @@ import sys
 USAGE = """\
 usage: turnproof COMMAND [options]
 
-  serve    start the studio: web server and worker
+  serve    start the studio: web server, worker and scheduler
   run      run a suite file or a saved suite
   import   bring suite files into the studio
   export   print a saved suite as a suite file
   worker   start a worker by itself
 
+  scheduler        start a scheduler by itself
   reset-password   print a link for someone who is locked out
 
 `turnproof COMMAND --help` lists a command's options."""

@@ -3,6 +3,7 @@ from django.urls import include, path
 urlpatterns = [
     path("", include("runs.urls")),
     path("", include("runs.review.urls")),
+    path("", include("runs.schedules.urls")),
     path("", include("runs.api.urls")),
     path("", include("studio.history.urls")),
     path("", include("studio.exchange.urls")),

@@ -1,6 +1,7 @@
 from runs.models.calibration import LabelledExample, VersionAnswer
 from runs.models.results import DONE, RUNNING, UNFINISHED, WAITING, Result, Run, TurnResult
 from runs.models.reviewing import Overruling, QueuedVerdict
+from runs.models.schedules import Delivery, Destination, Firing, Schedule, SchedulerBeat, a_scheduler_is_alive
 from runs.models.verdicts import AgentVerdict, KeptVerdict, Review
 from runs.models.work import (
     HEARTBEAT_SECONDS,
@@ -24,7 +25,10 @@ __all__ = [
     "UNFINISHED",
     "WAITING",
     "AgentVerdict",
+    "Delivery",
+    "Destination",
     "Errand",
+    "Firing",
     "KeptVerdict",
     "LabelledExample",
     "Overruling",
@@ -34,11 +38,14 @@ __all__ = [
     "Result",
     "Review",
     "Run",
+    "Schedule",
+    "SchedulerBeat",
     "Share",
     "SharedLimit",
     "Talk",
     "TurnResult",
     "VersionAnswer",
+    "a_scheduler_is_alive",
     "a_worker_is_alive",
     "live_processes",
     "standing_tokens",

@@ -49,6 +49,12 @@ class WorkerKeeper(threading.Thread):
             self.join()
 
 
+def _keep_time() -> None:
+    from runs.schedules.beat import keep_time  # on its own thread, so that the server does not wait for Celery
+
+    keep_time()
+
+
 def _refuse_taken_port(host: str, port: int) -> None:
     """granian shares ports, so it would not notice another studio on this one."""
     try:
@@ -62,12 +68,13 @@ def _refuse_taken_port(host: str, port: int) -> None:
 
 
 class Command(StudioCommand):
-    help = "Starts the studio: the web server and a worker."
+    help = "Starts the studio: the web server, a worker and a scheduler."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--host", default="127.0.0.1", help="to serve other machines, set TURNPROOF_URL too")
         parser.add_argument("--no-worker", action="store_true", help="leave the work to `turnproof worker`")
+        parser.add_argument("--no-scheduler", action="store_true", help="leave schedules to `turnproof scheduler`")
 
     def handle(self, *args: Any, **options: Any) -> None:
         from granian import Granian
@@ -97,6 +104,8 @@ class Command(StudioCommand):
         keeper = WorkerKeeper()
         if not options["no_worker"]:
             keeper.start()
+        if not options["no_scheduler"]:
+            threading.Thread(target=_keep_time, name="scheduler", daemon=True).start()
         threading.Thread(target=self._announce, args=(host, port, first_visit), daemon=True).start()
         try:
             server.serve()
