@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -15,6 +15,9 @@ MOST_ALIASED_VALUES = 1_000_000
 _JSON_LITERAL = re.compile(r"true|false|null|-?(0|[1-9][0-9]{0,3999})(\.[0-9]+)?([eE][+-]?[0-9]+)?")
 _TEXT_TAGS = ("!", "tag:yaml.org,2002:str")
 
+# Gives the value of a scalar that has no quotes.
+Resolver = Callable[[str], Any]
+
 
 class UnreadableError(Exception):
     def __init__(self, message: str, line: int | None = None) -> None:
@@ -26,12 +29,16 @@ def _line(event: Any) -> int:
     return int(event.start_mark.line) + 1
 
 
+def _json_literal(typed: str) -> Any:
+    return Unquoted(typed, json.loads(typed or "null")) if not typed or _JSON_LITERAL.fullmatch(typed) else typed
+
+
 class _Reader:
     """Builds values from the parser's events, which come one at a time, so limits apply before any damage."""
 
-    def __init__(self, text: str, *, keep_lines: bool = False) -> None:
+    def __init__(self, text: str, lines: dict[Place, int] | None, resolve: Resolver = _json_literal) -> None:
         self.events: Iterator[Any] = iter(yaml.parse(text, yaml.CSafeLoader))
-        self.lines: dict[Place, int] | None = {} if keep_lines else None
+        self.lines, self.resolve = lines, resolve
         self.anchors: dict[str, tuple[Any, int, int]] = {}
         self.values = self.aliased = self.deepest = 0
 
@@ -83,9 +90,7 @@ class _Reader:
     def scalar(self, event: Any) -> Any:
         # A long text counts for many values, or a few aliases of it could fill the memory.
         self.values += len(event.value) // 100
-        if event.style or event.tag or (event.value and not _JSON_LITERAL.fullmatch(event.value)):
-            return event.value
-        return Unquoted(event.value, json.loads(event.value or "null"))
+        return event.value if event.style or event.tag else self.resolve(event.value)
 
     def sequence(self, place: Place) -> list[Any]:
         items: list[Any] = []
@@ -139,13 +144,14 @@ def read_json(text: str) -> Any:
         raise UnreadableError(f"This JSON cannot be used: {error}.") from None
 
 
-def read_yaml(text: str) -> Any:
+def read_yaml(text: str, *, lines: dict[Place, int] | None = None, resolve: Resolver = _json_literal) -> Any:
+    """`lines` is filled with the line of each setting."""
     try:
-        return _Reader(text).document()
+        return _Reader(text, lines, resolve).document()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
-        lines = text.split("\n")
-        has_tab = line is not None and line <= len(lines) and re.match(r" *\t", lines[line - 1])
+        typed = text.split("\n")
+        has_tab = line is not None and line <= len(typed) and re.match(r" *\t", typed[line - 1])
         cause = "it is indented with a tab, and YAML takes only spaces" if has_tab else error.problem
         raise UnreadableError(f"This is not valid YAML: {cause}.", line) from None
     except yaml.reader.ReaderError as error:
@@ -155,7 +161,7 @@ def read_yaml(text: str) -> Any:
 
 def lines_of(text: str) -> dict[Place, int]:
     """The line of each setting, as far as the text reads as YAML. Only messages need it."""
-    reader = _Reader(text, keep_lines=True)
+    reader = _Reader(text, {})
     with suppress(yaml.YAMLError, UnreadableError):
         reader.document()
     return reader.lines or {}

@@ -43,7 +43,10 @@ def add_doings(reply: Reply, slots: Any, events: list[Event], opening: list[Even
     reply.reports_assignments = True
     reply.opening_events = list(_reported(opening)) if opening else []
     written = [text for e in opening + events if e["event"] == "bot" and (text := optional(str, e.get("text")))]
-    if written != reply.texts and any("\n\n" in text for text in written):
+    # What Rasa says as a session starts is not delivered if slots were set first.
+    if written != reply.texts and (
+        any("\n\n" in text for text in written) or any(e["event"] == "bot" for e in opening)
+    ):
         reply.unsplit_texts = written
 
 
