@@ -38,6 +38,7 @@ CHECKS = {
     "openai": ("model", counterparts.model, model_suites("openai")),
     "anthropic": ("model", counterparts.model, model_suites("anthropic")),
     "judge": ("model", counterparts.model, [("judge", {})]),
+    "model": ("model", counterparts.model, [("simulated", {})]),
 }
 
 
