@@ -39,7 +39,8 @@ def _settled(verdicts: Sequence[Verdict], by_one: Outcome, by_all: Outcome) -> V
         model = next((verdict.model for verdict in verdicts if verdict.model), "")
         return replace(whole, message=_each(verdicts), comparisons=[], quote="", model=model)
     comparisons = [row._replace(label=f"{row.label} in {where}".strip()) for row in one.comparisons]
-    return replace(whole, message=f"Reply {index + 1} of {len(verdicts)}: {one.message}", comparisons=comparisons)
+    message = f"Reply {index + 1} of {len(verdicts)}: {one.message}"
+    return replace(whole, message=message, comparisons=comparisons, reply=index + 1 if outcome is by_one else None)
 
 
 def _each(verdicts: Sequence[Verdict]) -> str:

@@ -19,6 +19,7 @@ C = TypeVar("C", bound=ConditionSpec)
 
 OPENING_LABEL = "What happened as the session started counts too"
 OPENING_HELP = "For the first turn with a Rasa bot."
+_WHEN = {"": "at the end", "every": "on every reply", "some": "on some reply"}
 
 
 def verb_field(plain: str, negated: str) -> forms.TypedChoiceField:
@@ -64,9 +65,11 @@ class ConditionForm(SpecForm[C]):
     # Fields that this template draws.
     drawn: tuple[str, ...] = ()
 
-    def __init__(self, *args: Any, fillings: Sequence[Filling] = (), **kwargs: Any) -> None:
+    def __init__(self, *args: Any, fillings: Sequence[Filling] = (), is_simulated: bool = False, **kwargs: Any) -> None:
         self.fillings = fillings or [Filling()]
         super().__init__(*args, use_required_attribute=False, **kwargs)
+        if is_simulated:
+            self.fields["when"] = forms.ChoiceField(label="When it is checked", required=False, choices=_WHEN)
 
     @property
     def id_prefix(self) -> str:

@@ -38,6 +38,8 @@ class Verdict:
     fix: str = ""
     # What a model was asked and what it answered.
     evidence: dict[str, Any] = field(default_factory=dict)
+    # The number of the one reply of a simulated turn that settled it, if one did.
+    reply: int | None = None
     # No later condition of this kind can succeed either, so the run should stop.
     fatal: bool = False
     # `negate` does not turn it round.
@@ -45,7 +47,7 @@ class Verdict:
 
     def as_data(self, masker: Masker) -> dict[str, Any]:
         kept = ("message", "comparisons", "quote", "model", "tokens", "cost", "reused", "printed", "line", "fix")
-        data = {key: masker.value(value) for key in kept if (value := getattr(self, key))}
+        data = {key: masker.value(value) for key in (*kept, "reply") if (value := getattr(self, key))}
         return {"outcome": self.outcome, **data, **({"has_evidence": True} if self.evidence else {})}
 
 

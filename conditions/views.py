@@ -9,7 +9,7 @@ from django.urls import reverse
 from conditions.forms import ConditionForm
 from conditions.kinds import KINDS, read_condition
 from conditions.models import Condition
-from conditions.spec import ConditionSpec
+from conditions.spec import ONLY_SIMULATED, ConditionSpec
 from conditions.verifying import verify_filled
 from studio.accounts.access import allow
 from studio.accounts.models import Role
@@ -46,7 +46,8 @@ def _form(request: Request, turn: Turn, data: Any = None, **kwargs: Any) -> Cond
         raise Http404
     saved = condition.spec if condition and condition.kind == kind.key else None
     prefix = f"condition-{condition.pk}" if condition else f"turn-{turn.pk}"
-    form: ConditionForm[ConditionSpec] = form_beside(kind)(data, saved=saved, auto_id=f"{prefix}-%s", **kwargs)
+    kwargs |= {"auto_id": f"{prefix}-%s", "is_simulated": turn.simulator_id is not None}
+    form: ConditionForm[ConditionSpec] = form_beside(kind)(data, saved=saved, **kwargs)
     return form
 
 
@@ -74,7 +75,7 @@ def condition_form(request: Request, pk: int) -> HttpResponse:
     """Opens a form, or shows it again for another kind or agent with what was typed carried over."""
     turn = live_turn(pk, even_deleted=True)
     typed = parameters(request)
-    carried = {name: typed[name] for name in ("text", "use_text", *KINDS) if name in typed}
+    carried = {name: typed[name] for name in ("text", "use_text", "when", *KINDS) if name in typed}
     if "negate" in typed:
         carried["negate"] = typed["negate"] in ("True", "on")  # type: ignore[assignment]
     return show_form(request, turn, _form(request, turn, initial=carried))
@@ -116,6 +117,8 @@ def accept_offer(request: Request, pk: int) -> HttpResponse:
     turn = live_turn(pk)
     try:
         spec = read_condition(parse_json(request.POST.get("offer", "")))
+        if spec.when and not turn.simulator_id:
+            raise ValueError(ONLY_SIMULATED)
         wait_for(verify_filled(spec, turn.case.fillings, {}, saving=True))
     except ValueError:
         return refusal(request, "This cannot be made into a condition with one click. Use Add condition.")
@@ -141,6 +144,8 @@ def move_condition(request: Request, pk: int) -> HttpResponse:
                 return refusal(request, TOO_MANY)
             if Condition.everything.filter(turn=turn, uid=condition.uid).exists():
                 condition.uid = new_id()
+            if not turn.simulator_id:
+                condition.settings.pop("when", None)
             condition.turn = turn
             condition.save()
         place(condition, siblings, number(request, "to") or 0)

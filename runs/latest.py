@@ -6,23 +6,29 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Prefetch
+from django.db.models import Count, Prefetch, Sum
+from django.db.models.functions import Length
 from django.urls import reverse
 
 from agents.toolkit import Toolkit
 from conditions.models import Condition
 from conditions.spec import ConditionSpec, Scene, blind_spot
 from conditions.verdicts import Verdict
-from runs.models import UNFINISHED, WAITING, Errand, Result, Run, Talk, a_worker_is_alive
+from runs.engine.simulated import character_in
+from runs.models import RUNNING, UNFINISHED, WAITING, Errand, Result, Run, Talk, a_worker_is_alive
+from runs.simulations import character_of, exchanges_in, is_unfinished
 from runs.standing import NEWEST_REPLIES_FIRST, STALE, RowState, Standing, standings
 from runs.transcript import Check, Step, steps_of
 from studio.bots.models import Bot
-from studio.lib.conversation import Exchange, Outcome, Reply, conversation_hashes, fingerprint, roll_up
+from studio.lib.conversation import Exchange, Outcome, conversation_hashes, fingerprint, read_exchanges, roll_up
 from studio.lib.loop import wait_for
 from studio.lib.masking import Masker
 from studio.lib.placeholders import fill_value
 from studio.suites.filling import Filling
 from studio.suites.models import Case, Turn
+
+# A simulated turn's row grows while it is played.
+_WRITTEN = {"turns": Count("pk"), "simulated": Sum(Length("simulation"))}
 
 
 def subject_of(case: Case, bot: Bot) -> str:
@@ -38,7 +44,9 @@ class Heard:
     reply: dict[str, Any] | None
     fault: str
     is_altered: bool
+    simulation: dict[str, Any] | None
     wire_url: str
+    simulator_url: str
     checks: dict[str | None, Check] = field(default_factory=dict)
 
 
@@ -99,7 +107,7 @@ class Latest:
 
     @property
     def cursor(self) -> str:
-        result = self.result and (self.result.pk, self.result.status, self.result.turns.count())
+        result = self.result and (self.result.pk, self.result.status, self.result.turns.aggregate(**_WRITTEN))
         return fingerprint(
             [result, self.talk and str(self.talk.updated_at), self.is_busy, self.no_worker, self.rows_to_come]
         )
@@ -135,7 +143,9 @@ class Latest:
                     turn["reply"],
                     turn["message"],
                     turn["is_altered"],
+                    turn.get("simulation"),
                     reverse("talk-wire", args=[self.talk.pk, position]),
+                    reverse("talk-simulator", args=[self.talk.pk, position]),
                 )
                 for position, turn in enumerate(self.talk.turns)
             }
@@ -152,7 +162,9 @@ class Latest:
                 step.reply,
                 step.fault,
                 step.stored.is_altered,
+                step.simulation,
                 reverse("wire", args=[step.stored.pk]),
+                reverse("simulator-evidence", args=[step.stored.pk]),
                 {check.spec.id: check for check in step.checks},
             )
             for frozen, step in zip(result.test.get("turns", []), steps, strict=True)
@@ -161,7 +173,7 @@ class Latest:
 
     def steps(self) -> list[EditorStep]:
         conditions = Prefetch("conditions", Condition.objects.select_related("agent__current__provider"))
-        turns = list(self.case.turns.prefetch_related(conditions))
+        turns = list(self.case.turns.select_related("simulator__current__provider").prefetch_related(conditions))
         seeded = fill_value(self.case.settings.get("slots", {}), self.filling.given)
         specs = [self.filling.attempt(turn.spec)[0] for turn in turns]
         heard_by_id = self._heard()
@@ -170,22 +182,29 @@ class Latest:
         toolkit = Toolkit()
         bot_spec = self.bot.spec if self.bot else None
         used = {condition.agent for turn in turns for condition in turn.conditions.all() if condition.agent}
+        used |= {turn.simulator for turn in turns if turn.simulator}
         agents = {(agent.kind, agent.name): agent.spec for agent in used}
         conversation: list[Exchange] = []
         steps: list[EditorStep] = []
+        is_whole, is_recast = True, False
         hashes = conversation_hashes(seeded, (spec.stimulus for spec in specs))
         for turn, spec, digest in zip(turns, specs, hashes, strict=True):
             step = EditorStep(len(steps) + 1, spec.user, "", [], turn=turn, conditions=list(turn.conditions.all()))
-            step.is_greeting = turn.is_greeting
+            step.is_greeting, step.simulated = turn.is_greeting, spec.as_data() if spec.simulate else None
             step.heard = heard = heard_by_id.get(turn.uid)
             step.earlier_slots = (conversation[-1].reply.slots or {}) if conversation else seeded
             if heard:
                 step.reply, step.fault = heard.reply, "" if heard.reply else heard.fault
-                if bot_changed or heard.conversation_hash != digest:
+                step.simulation = heard.simulation
+                is_recast |= character_of(heard.simulation) != character_in(spec, agents)
+                if bot_changed or is_recast or heard.conversation_hash != digest:
                     step.status, step.is_outdated = "stale", True
-                elif heard.reply and len(conversation) == len(steps):
-                    conversation = [*conversation, Exchange(spec.user, Reply(**heard.reply))]
+                elif self.is_busy and is_unfinished(heard.simulation):
+                    step.status, step.fault = RUNNING, ""
+                elif heard.reply and is_whole:
+                    conversation = conversation + read_exchanges(exchanges_in(spec.user, heard.reply, heard.simulation))
                     step.scene = None if heard.is_altered else Scene(conversation, seeded, toolkit)
+            is_whole = is_whole and step.reply is not None and not step.is_outdated
             step.checks = [_check(condition, step, self.filling) for condition in step.conditions]
             for check in step.checks:
                 check.warning = blind_spot(check.spec, bot_spec, agents)
@@ -207,7 +226,7 @@ class Latest:
         if step.reply is None:
             return Outcome.ERROR
         statuses = [check.status for check in step.checks]
-        outcome = roll_up(statuses)
+        outcome = roll_up([*statuses, Outcome.ERROR] if step.shortfall else statuses)
         if outcome is not Outcome.PASSED:
             return outcome
         if "stale" in statuses:

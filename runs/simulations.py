@@ -45,6 +45,10 @@ def exchanges_in(user: str, reply: Stored, simulation: Stored) -> list[dict[str,
     return list(simulation["exchanges"]) if simulation else [{"user": user, "reply": reply}]
 
 
+def character_of(simulation: Stored) -> str:
+    return str(simulation["character"]) if simulation else ""
+
+
 def is_unfinished(simulation: Stored) -> bool:
     return simulation is not None and simulation["ended"] == Ended.NOT_YET
 

@@ -12,13 +12,15 @@ from django.utils import timezone
 
 from runs.engine.attempt import take_turn
 from runs.engine.records import TurnRecord
+from runs.engine.simulated import character_in
 from runs.engine.stage import Stage
 from runs.models import Talk
+from runs.simulations import character_of, exchanges_in
 from runs.work.database import in_database
 from runs.work.turn_rows import stored_turn
 from studio.bots.models import Bot, names_in, remember_names
 from studio.bots.spec import BotError, Session
-from studio.lib.conversation import Outcome, Reply, conversation_hashes
+from studio.lib.conversation import Exchange, Outcome, Reply, conversation_hashes, read_exchanges
 from studio.lib.fields import seal, unseal
 from studio.suites.spec import TurnSettings
 
@@ -29,15 +31,18 @@ _turns_taken: WeakValueDictionary[tuple[int, int], asyncio.Lock] = WeakValueDict
 
 
 @transaction.atomic
-def _pick_up(case_id: int, bot_id: int, row_uid: str, hashes: Sequence[str]) -> tuple[Talk, Session | None] | None:
+def _pick_up(
+    case_id: int, bot_id: int, row_uid: str, wanted: Sequence[tuple[str, str]]
+) -> tuple[Talk, Session | None] | None:
+    """`wanted` holds each turn's hash, and the character of its simulator if it has one."""
     bot = Bot.objects.filter(pk=bot_id).first()
     if bot is None:
         return None
     saved, _ = Talk.objects.select_for_update().get_or_create(case_id=case_id, bot=bot)
-    said = [turn["conversation_hash"] for turn in saved.turns]
+    said = [(turn["conversation_hash"], character_of(turn.get("simulation"))) for turn in saved.turns]
     is_recent = saved.updated_at > timezone.now() - SESSION_KEPT and saved.started_at > bot.changed_at
     session = None
-    if saved.sealed_session and is_recent and len(said) < len(hashes) and said == hashes[: len(said)]:
+    if saved.sealed_session and is_recent and len(said) < len(wanted) and said == wanted[: len(said)]:
         session = Session(**unseal(saved.sealed_session))
     else:
         saved.turns, saved.started_at = [], timezone.now()
@@ -56,27 +61,40 @@ def _put_down(saved: Talk, session: Session | None) -> None:
         remember_names(saved.bot_id, names_in(Reply(**reply)))
 
 
+def _said_in(saved: Talk) -> list[Exchange]:
+    turns = (exchanges_in(turn["user"], turn["reply"], turn.get("simulation")) for turn in saved.turns)
+    return read_exchanges(exchange for turn in turns for exchange in turn)
+
+
 async def talk(
     stage: Stage, case_id: int, bot_id: int, row_uid: str, slots: dict[str, Any], turns: list[dict[str, Any]]
 ) -> dict[str, Any]:
     """`turns` holds the settings of each turn, up to the one to send."""
     specs = [TurnSettings(**turn) for turn in turns]
     hashes = list(conversation_hashes(slots, (turn.stimulus for turn in specs)))
+    wanted = [(digest, character_in(turn, stage.plan.agents)) for digest, turn in zip(hashes, specs, strict=True)]
     async with _turns_taken.setdefault((case_id, bot_id), asyncio.Lock()):
-        found = await in_database(_pick_up, case_id, bot_id, row_uid, hashes)
+        found = await in_database(_pick_up, case_id, bot_id, row_uid, wanted)
         if found is None:
             return {}
         saved, session = found[0], found[1] or Session(seeded_slots=slots)
+
+        async def write(record: TurnRecord) -> None:
+            turn = specs[record.position]
+            saved.turns[record.position :] = [{"id": turn.id, "user": turn.user, **stored_turn(record, stage.masker)}]
+            is_whole = record.reply is not None and record.position == len(turns) - 1
+            await in_database(_put_down, saved, session if is_whole else None)
+
         for position in range(len(saved.turns), len(turns)):
             turn = specs[position]
             record = TurnRecord(1, position, hashes[position], Outcome.PASSED)
             try:
-                record.reply = await take_turn(turn, session, stage, record)
+                record.reply = await take_turn(
+                    turn, session, stage, record, _said_in(saved) if turn.simulate else (), write
+                )
             except BotError as error:
                 record.outcome, record.message = Outcome.ERROR, str(error)
-            saved.turns.append({"id": turn.id, "user": turn.user, **stored_turn(record, stage.masker)})
-            is_whole = record.reply is not None and position == len(turns) - 1
-            await in_database(_put_down, saved, session if is_whole else None)
+            await write(record)
             if record.reply is None:
                 break
     return {}

@@ -7,7 +7,7 @@ from conditions.views import posted_form
 from runs.errands.asking import send_errand
 from runs.latest import Latest, subject_of, try_out
 from runs.models import Run
-from runs.planning import CannotStartError, studio_plan
+from runs.planning import CannotStartError, plan_for
 from runs.starting import start_run
 from studio.accounts.access import allow
 from studio.accounts.models import Role
@@ -25,13 +25,14 @@ NO_BOT = "There is no bot to talk to yet. An admin can add one under Bots."
 def _send(request: Request, turn: Turn) -> HttpResponse:
     case = turn.case
     if bot := chosen_bot(request, case.suite):
-        turns = list(case.turns.all())
+        turns = list(case.turns.select_related("simulator"))
         filling = chosen_row(request, case)
         slots = fill_value(case.settings.get("slots", {}), filling.given)
         try:
-            said = [filling.apply(earlier.spec).as_data() for earlier in turns[: turns.index(turn) + 1]]
+            specs = [filling.apply(earlier.spec) for earlier in turns[: turns.index(turn) + 1]]
+            said = [spec.as_data() for spec in specs]
             details = {"case_id": case.pk, "bot_id": bot.pk, "row_uid": filling.row_id, "slots": slots, "turns": said}
-            send_errand(request, "talk", studio_plan(bot, {}, []), subject=subject_of(case, bot), **details)
+            send_errand(request, "talk", plan_for(bot, specs), subject=subject_of(case, bot), **details)
         except (FieldError, UnreadableSecretError) as error:
             warn(request, str(error))
     else:
@@ -90,4 +91,7 @@ def preview_condition(request: Request, pk: int) -> HttpResponse:
         verdicts = try_out(
             [(filling.apply(form.spec), step.scene) for step in steps if step.turn == turn and step.scene]
         )
-    return render(request, "conditions/form.html#preview", {"verdicts": verdicts, "warning": warning, "bot": bot})
+    context = {"verdicts": verdicts, "warning": warning, "bot": bot, "is_simulated": bool(turn.simulator_id)}
+    if turn.simulator_id and form.is_valid() and form.spec.is_at_end:
+        context["reach"] = form.spec.reach_in_words
+    return render(request, "conditions/form.html#preview", context)

@@ -55,6 +55,7 @@ def _detail(run: Run, result: Result, repeat: int | None, attempt: int | None) -
         "steps": steps_of(result, (turn for turn in turns if turn.attempt == shown), run.plan, is_over=is_over),
         "attempts": list(attempts.items()) if len(attempts) > 1 else [],
         "attempt": shown,
+        "is_simulated": any(turn.simulation for turn in turns),
         "repeat": repeat,
         "repeats": list(enumerate((outcome for outcome, _ in result.repeats), 1)),
         "is_editable": bool(result.case and not result.case.deleted_at and not result.case.suite.deleted_at),

@@ -97,6 +97,8 @@ def insert_form(request: Request, pk: int) -> HttpResponse:
 @allow(post=Role.AUTHOR)
 def edit_message(request: Request, pk: int) -> HttpResponse:
     turn = live_turn(pk, even_deleted=True)
+    if turn.simulator_id:
+        return refusal(request, "This turn is simulated, so it has a goal instead of a message.")
     form = MessageForm(request.POST)
     if not form.is_valid():
         return refusal(request, str(form.errors["user"][0]))

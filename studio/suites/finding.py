@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
+from django.db.models.functions import Cast
 from django.shortcuts import get_object_or_404
 
 from studio.bots.models import Bot
@@ -31,10 +32,12 @@ def live_turn(pk: int, *, even_deleted: bool = False) -> Turn:
 
 
 def matching(cases: QuerySet[Case], words: str) -> QuerySet[Case]:
-    """Tests with each of the words in their name, a tag or a message."""
+    """Tests with each of the words in their name, a tag, a message or a simulated turn."""
     for text in words.split()[:10]:
         tagged = Tag.objects.filter(holding("name", text), case=OuterRef("pk"))
-        said = Turn.objects.filter(holding("user", text), case=OuterRef("pk"))
+        said = Turn.objects.alias(written=Cast("settings", TextField())).filter(
+            holding("user", text) | (Q(simulator__isnull=False) & holding("written", text)), case=OuterRef("pk")
+        )
         cases = cases.filter(holding("name", text) | Exists(tagged) | Exists(said))
     return cases
 

@@ -58,6 +58,7 @@ class SimulatedTurnForm(GoalForm):
 
     def __init__(self, data: Any, turn: Turn) -> None:
         super().__init__(data, saved=turn.spec if turn.pk else None)
+        self.case = turn.case
         saved = list(Agent.objects.filter(kind=KIND).select_related("current__provider"))
         self.saved_agents = {a.name: a for a in saved if a.current and (not a.is_archived or a == turn.simulator)}
         self.starters = {name: s.spec for name, s in starters(KIND).items() if all(a.name != name for a in saved)}
@@ -77,8 +78,10 @@ class SimulatedTurnForm(GoalForm):
 
     def check(self, spec: TurnSettings) -> None:
         name = self.cleaned_data["simulate"]
+        agents = {(KIND, name): self.starters.get(name) or self.saved_agents[name].spec}
         try:
-            spec.simulator({(KIND, name): self.starters.get(name) or self.saved_agents[name].spec})
+            for filling in self.case.fillings:
+                filling.apply(spec).simulator(agents)
         except FieldError as error:
             self.refuse(error.field, str(error))
 

@@ -12,8 +12,9 @@ HOLDS = {"contains": "You said"}
 
 
 def orders(serve, bot):
-    tests = (case(f"Order {seed}", simulated(*ORDERED, facts=FACTS), slots={"seed": seed}) for seed in range(20))
-    return with_simulator(bot, serve(model_handler(from_its_prompt)), *tests)
+    test = case("Order", simulated(*ORDERED, facts=FACTS), slots={"seed": "{{ seed }}"})
+    test["rows"] = [{"seed": seed} for seed in range(20)]
+    return with_simulator(bot, serve(model_handler(from_its_prompt)), test)
 
 
 def prompts(model):
@@ -142,13 +143,13 @@ def test_a_cap_on_model_calls_stops_a_simulator(serve, run):
     assert "cap of 3" in finished.report["stop_reason"]
 
 
-def test_a_simulator_asks_its_own_model(serve, run):
+def test_a_simulator_asks_its_own_model_with_the_values_of_each_row(serve, run):
     default, own = serve(model_handler(saying())), serve(model_handler(saying("one")))
-    turn = simulated(HOLDS, goal="Fly to Oslo", facts=["Bags: 2"], variables={"style": "Oslo"})
+    turn = simulated(HOLDS, goal="Fly to {{ city }}", facts=["Bags: {{ bags }}"], variables={"style": "{{ city }}"})
     document = with_simulator(
         serve(echo),
         default,
-        case("Rows", turn),
+        case("Rows", turn, rows=[{"city": "Oslo", "bags": 2}]),
         providers=[provider_data(default), provider_data(own, name="Own")],
     )
     document["simulators"] = [document["simulators"][0] | {"provider": "Own", "temperature": 1}]

@@ -13,7 +13,9 @@ function selectedWords() {
     const piece = range.cloneRange();
     if (!bubble.contains(piece.startContainer)) piece.setStart(bubble, 0);
     if (!bubble.contains(piece.endContainer)) piece.setEnd(bubble, bubble.childNodes.length);
-    return { turn: bubble.closest(".turn"), text: piece.toString(), box: piece.getBoundingClientRect() };
+    // Of a simulated turn's replies, another run may have the words in any.
+    const when = bubble.closest("[data-simulated]") ? "some" : undefined;
+    return { turn: bubble.closest(".turn"), when, text: piece.toString(), box: piece.getBoundingClientRect() };
   });
   const filled = pieces.filter((piece) => piece.text.trim());
   if (!filled.length || filled.some((piece) => piece.turn !== filled[0].turn)) return null;
@@ -33,7 +35,7 @@ if (button) {
   document.addEventListener("scroll", follow, true);
   button.addEventListener("pointerdown", (event) => event.preventDefault());
   button.addEventListener("click", () => {
-    post(offer.turn.dataset.offer, { offer: JSON.stringify({ contains: offer.text }) });
+    post(offer.turn.dataset.offer, { offer: JSON.stringify({ contains: offer.text, when: offer.when }) });
     getSelection().removeAllRanges();
   });
 }
