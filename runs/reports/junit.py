@@ -2,7 +2,7 @@ import io
 
 from runs.models import Run
 from runs.reports.data import messages_in, test_reports, troubles
-from runs.reports.wording import legible
+from runs.reports.wording import legible, named
 from studio.lib.conversation import Outcome
 
 
@@ -19,6 +19,7 @@ def as_junit(run: Run) -> bytes:
             entry.text = legible("\n".join(troubles(test)))
             case.result = [entry]
         said = ["Passed after a retry (flaky)."] if test["flaky"] else []
+        said += [f"Row value {line}" for line in named(test.get("row", {}))]
         if "overrulings" in test:
             said.append(f"Outcome before overruling: {test['original_outcome']}. Now: {test['outcome']}.")
             said += [overruling["message"] for overruling in test["overrulings"]]

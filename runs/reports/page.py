@@ -13,6 +13,9 @@ from runs.reports.reading import Reading
 from runs.reports.wording import legible
 from studio.lib.conversation import Outcome
 
+# A pass with one of these has more to it than what the bot did.
+_TELLING = {"model", "version", "printed", "overruling"}
+
 
 def _embedded(path: str, media_type: str) -> str:
     return f"data:{media_type};base64,{base64.b64encode((settings.BASE_DIR / 'static' / path).read_bytes()).decode()}"
@@ -34,6 +37,8 @@ def _for_display(test: dict[str, Any]) -> dict[str, Any]:
         for said in (turn, *turn.get("exchange", ())):
             said["texts"] = said["replies"]
         turn["quotes"] = [condition["quote"] for condition in turn["conditions"] if "quote" in condition]
+        for condition in turn["conditions"]:
+            condition["needs_reading"] = condition["outcome"] != Outcome.PASSED or not _TELLING.isdisjoint(condition)
         turn["was_answered"] = "seconds" in turn
     is_explained = any(turn["outcome"] == test["outcome"] for turn in test["turns"])
     return test | {"warning": "" if is_explained or test["outcome"] == Outcome.PASSED else test["message"]}

@@ -10,7 +10,7 @@ from runs.comparison.listing import tally
 from runs.comparison.pairing import TITLES, Pair, pair_up
 from runs.models import Run
 from runs.reports.data import run_report, test_reports
-from runs.reports.wording import counts
+from runs.reports.wording import counts, named
 from studio.lib.text import count
 
 
@@ -34,6 +34,7 @@ class Reading:
             "Suite": run.suite_name,
             "Bot": run.bot_name,
             "Tests": run.extent,
+            "Labels": ", ".join(named(run.labels)),
             "Started": f"{run.created_at:%F %H:%M} UTC",
             "Started by": run.started_by_name,
             "Models": report["tokens"] and f"{count(run.model_calls, 'call')}, {count(run.tokens, 'token')}",

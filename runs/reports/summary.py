@@ -6,15 +6,15 @@ from typing import Any
 
 from runs.comparison.pairing import TITLES
 from runs.models import Run
-from runs.reports.data import troubles
+from runs.reports.data import messages_in, troubles
 from runs.reports.reading import Reading
-from runs.reports.wording import counts, one_line
+from runs.reports.wording import counts, named, one_line
 from studio.lib.conversation import Outcome
 
 # GitHub takes 65,536 characters. The rest is left for whatever a pipeline adds.
 MOST_BYTES = 60_000
 MOST_LISTED = 50
-_MOST_REASONS = 5
+_MOST_DETAILS, _MOST_MESSAGES = 8, 3
 _SIGNS = {"passed": "✅", "failed": "❌", "error": "⚠️"}
 _UNLISTED = ("passed", "running", "waiting")
 
@@ -26,18 +26,20 @@ def literal(text: str, length: int = 300) -> str:
     return f"{fence} {line} {fence}" if len(fence) > 1 or line != line.strip() else f"`{line}`"
 
 
-def _entry(name: str, details: list[str]) -> str:
-    if len(details) > _MOST_REASONS:
-        details = [*details[:_MOST_REASONS], f"… and {len(details) - _MOST_REASONS} more"]
-    return "\n  - ".join([f"- {literal(name, 220)}", *details])
+def _entry(test: dict[str, Any], details: list[str]) -> str:
+    if len(details) > _MOST_DETAILS:
+        details = [*details[:_MOST_DETAILS], f"… and {len(details) - _MOST_DETAILS} more"]
+    values = f" with {literal(', '.join(named(test['row'])))}" if test.get("row") else ""
+    return "\n  - ".join([f"- {literal(test['name'], 220)}{values}", *details])
 
 
 def _reasons(test: dict[str, Any]) -> list[str]:
     if test["outcome"] == Outcome.PASSED:
         return []
-    reasons = [literal(line.replace("\n  ", " → ", 1), 500) for line in troubles(test)]
     turn = next((turn for turn in test["turns"] if turn["outcome"] == test["outcome"] and turn["replies"]), None)
-    return [f"User: {literal(turn['user'])} Bot: {literal(' '.join(turn['replies']))}", *reasons] if turn else reasons
+    last = messages_in(turn)[-_MOST_MESSAGES:] if turn else []
+    said = [f"User: {literal(message['user'])} Bot: {literal(' '.join(message['replies']))}" for message in last]
+    return said + [literal(line.replace("\n  ", " → ", 1), 500) for line in troubles(test)]
 
 
 def _overrulings(test: dict[str, Any]) -> list[str]:
@@ -52,14 +54,14 @@ def _sections(reading: Reading) -> Iterator[tuple[str, int, list[str]]]:
     """Each with its title, its number of tests and the entries of the first ones."""
     for key, pairs in reading.groups.items():
         if key == "removed":
-            yield TITLES[key], len(pairs), [_entry(pair.row.name, []) for pair in pairs[:MOST_LISTED]]
+            yield TITLES[key], len(pairs), [_entry({"name": pair.row.name}, []) for pair in pairs[:MOST_LISTED]]
         elif key not in _UNLISTED:
             tests = reading.tests([pair.row.pk for pair in pairs[:MOST_LISTED]])
-            yield TITLES[key], len(pairs), [_entry(test["name"], _reasons(test)) for test in tests]
+            yield TITLES[key], len(pairs), [_entry(test, _reasons(test)) for test in tests]
     if reading.run.overruled:
         overruled = reading.run.results.exclude(original_status="").values_list("pk", flat=True)
         tests = reading.tests(list(overruled[:MOST_LISTED]))
-        yield "Overruled", reading.run.overruled, [_entry(test["name"], _overrulings(test)) for test in tests]
+        yield "Overruled", reading.run.overruled, [_entry(test, _overrulings(test)) for test in tests]
 
 
 def _fitted(title: str, size: int, entries: list[str], room: int) -> str:

@@ -4,17 +4,26 @@ from collections.abc import Iterator
 from typing import Any
 
 from runs.reports.data import troubles
+from runs.reports.wording import named
 from studio.lib.conversation import Outcome
-from studio.lib.text import quoted, write_cell
+from studio.lib.text import write_cell
 
 # Text that came from outside is always `str`, and only our own figures are numbers.
 Row = dict[str, str | int | float]
 
 # Headings, and their widths in characters.
-_TEST = {"Test": 32, "Test outcome": 14, "Original test outcome": 14, "Compared with baseline": 18, "Tags": 14}
+_TEST = {
+    "Test": 32,
+    "Test outcome": 14,
+    "Original test outcome": 14,
+    "Compared with baseline": 18,
+    "Tags": 14,
+    "Row values": 22,
+}
 TEST_COLUMNS = _TEST | {"Why": 80, "Flaky": 8, "Attempts": 11}
 CONDITION_COLUMNS = _TEST | {
     "Turn": 8,
+    "Step": 8,
     "User": 36,
     "Bot": 48,
     "Condition": 36,
@@ -26,6 +35,7 @@ CONDITION_COLUMNS = _TEST | {
     "Original outcome": 11,
     "Overruled by": 16,
     "Reason for overruling": 32,
+    "Bot also sent": 24,
     "Flaky": 8,
     "Attempts": 11,
     "Reply seconds": 10,
@@ -39,6 +49,7 @@ def _test(test: dict[str, Any]) -> Row:
         "Original test outcome": test.get("original_outcome", ""),
         "Compared with baseline": test["change"],
         "Tags": ", ".join(test["tags"]),
+        "Row values": "\n".join(named(test.get("row", {}))),
         "Flaky": "yes" if test["flaky"] else "",
         "Attempts": test["attempts"],
     }
@@ -49,14 +60,14 @@ def row_of_test(test: dict[str, Any]) -> Row:
 
 
 def _turn(number: int, turn: dict[str, Any]) -> Row:
-    said = [
-        *turn["replies"],
+    extras = [
         *(f"Image: {image}" for image in turn.get("images", [])),
         *(f"Payload: {write_cell(payload)}" for payload in turn.get("payloads", [])),
-        *(f"Button: {quoted(button['title'])}" for button in turn.get("buttons", [])),
+        *(f"Button: {button['title']}" for button in turn.get("buttons", [])),
     ]
     seconds = round(turn["seconds"], 3) if "seconds" in turn else ""
-    return {"Turn": number, "User": turn["user"], "Bot": "\n".join(said), "Reply seconds": seconds}
+    said: Row = {"Turn": number, "User": turn["user"], "Bot": "\n".join(turn["replies"])}
+    return said | {"Bot also sent": "\n".join(extras), "Reply seconds": seconds}
 
 
 def _overruling(overruling: dict[str, Any]) -> Row:
@@ -80,6 +91,9 @@ def _condition(condition: dict[str, Any]) -> Row:
 def _details(test: dict[str, Any]) -> Iterator[Row]:
     for number, turn in enumerate(test["turns"], 1):
         said = _turn(number, turn)
+        if "simulate" in turn:
+            yield from (_turn(number, message) | {"Step": step} for step, message in enumerate(turn["exchange"], 1))
+            said = {"Turn": number, "User": f"Simulated user {turn['simulate']}: {turn['goal']}"}
         for condition in turn["conditions"]:
             yield said | _condition(condition)
         if not turn["conditions"] or (turn.get("ended") == "limit" and turn["outcome"] == Outcome.ERROR):
@@ -95,7 +109,7 @@ def _details(test: dict[str, Any]) -> Iterator[Row]:
 def rows_of_conditions(test: dict[str, Any]) -> Iterator[Row]:
     """A turn with no verdict has a row too, and so has a cause that belongs to no turn."""
     rows = list(_details(test))
-    is_explained = test["outcome"] in {Outcome.PASSED, *(row["Outcome"] for row in rows)}
+    is_explained = test["outcome"] in {Outcome.PASSED, *(row.get("Outcome") for row in rows)}
     if "tally" in test or not is_explained:
         rows.append({"Outcome": test["outcome"], "Reason": test.get("tally") or test["message"]})
     return (_test(test) | row for row in rows)

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from studio.lib.placeholders import spelt
 from studio.lib.text import count, printable, storable
 
 # XML refuses these, and a terminal obeys some.
@@ -21,3 +22,8 @@ def one_line(text: str, length: int) -> str:
 
 def counts(report: dict[str, Any]) -> str:
     return f"{report['passed']:,} passed, {report['failed']:,} failed, {count(report['errors'], 'error')}"
+
+
+def named(values: dict[str, Any]) -> list[str]:
+    """A row's values, or a run's labels."""
+    return [f"{name}: {spelt(value)}" for name, value in values.items()]

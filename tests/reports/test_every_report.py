@@ -9,7 +9,8 @@ from runs.reports import REPORTS
 from studio.accounts.models import Role
 from tests.reports.conftest import texts, written
 from tests.review.conftest import JUDGED, address
-from tests.support.model import verdict
+from tests.support.model import model_handler, verdict
+from tests.support.simulation import saying, simulated, with_simulator
 from tests.support.suites import case, turn
 
 pytestmark = pytest.mark.parametrize("kind", REPORTS)
@@ -56,6 +57,19 @@ def test_an_overruling_of_an_earlier_attempt_shows_too(play, bot, reviewer, kind
 def test_a_judges_reasoning_is_given(play, model, kind):
     model.answer = lambda _: verdict(False, "It never apologises.")
     assert any("It never apologises." in text for text in texts(play(case("T", turn("Hello", JUDGED))), kind))
+
+
+def test_row_values_and_labels_are_given(play, kind):
+    test = case("T", turn("Hello", NEVER), rows=[{"code": "00731", "sum": "=2+2"}])
+    found = "\n".join(texts(play(test, options=["--label", "commit=0e12"]), kind))
+    assert all(value in found for value in ("00731", "=2+2", "0e12"))
+
+
+def test_each_step_of_a_simulated_turn_is_given(run, serve, bot, kind):
+    run(with_simulator(bot, serve(model_handler(saying("First", "Second"))), case("T", simulated(NEVER))))
+    found = texts(Run.objects.get(), kind)
+    for said in ("First", "You said: First", "Second", "You said: Second"):
+        assert said in found or any(f": {said}\n" in f"{text}\n" for text in found if kind == "junit")
 
 
 def test_a_test_that_checked_nothing_says_so(play, kind):
