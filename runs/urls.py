@@ -33,6 +33,7 @@ urlpatterns = [
     path("tests/<int:pk>/poll/", editor.poll, name="poll-editor"),
     path("turns/<int:pk>/send/", editor.send_turn, name="send-turn"),
     path("turns/<int:pk>/preview/", editor.preview_condition, name="preview-condition"),
+    path("", include("runs.rows.urls")),
     path("errands/<int:pk>/", asking.errand, name="errand"),
     path("errands/<int:pk>/stop/", asking.stop_errand, name="stop-errand"),
     path("agents/<slug:kind>/<int:pk>/", include("runs.calibration.urls")),

@@ -11,6 +11,7 @@ from runs.errands.progress import Progress
 from runs.errands.talking import talk
 from runs.models import DONE, RUNNING, WAITING, Errand
 from runs.noise.diagnosis import diagnose
+from runs.rows.rewording import reword
 from runs.work.database import in_database, once_in_database
 from runs.work.verdict_store import StoredVerdicts
 from studio.lib.fields import UnreadableSecretError, unseal
@@ -21,6 +22,7 @@ ERRANDS: dict[str, Callable[..., Awaitable[dict[str, Any]]]] = {
     "try_bot": try_bot,
     "try_provider": try_provider,
     "talk": talk,
+    "reword": reword,
     "diagnose": diagnose,
     "try_agent": try_agent,
     "try_simulator": try_simulator,

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from studio.lib.archives import ArchiveError, is_archive
@@ -129,7 +129,7 @@ class _Reader:
         readings = [*(self.split(text, separator) for separator in _SEPARATORS), self.split(text, "\t", quote=None)]
         best = max(readings, key=lambda reading: reading.merit)
         if self.one_column and best.known_names < 2 and not any("\t" in line for line in text.split("\n", _TOP)[:_TOP]):
-            whole = self.find_header(readings[-1] if readings[0].fault else readings[0], 1)
+            whole = self.find_header(replace(readings[-1] if readings[0].fault else readings[0]), 1)
             is_titled = best.header and whole.header and best.header.number > whole.header.number
             if not best.header or (is_titled and (whole.known_names > best.known_names or best.regular < 1)):
                 return self.table(whole)
@@ -213,3 +213,16 @@ def read_table(
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise TableError("This is not UTF-8 text. Save the file as “CSV UTF-8” or as XLSX.", line) from None
+
+
+def read_clipboard(text: str) -> list[list[str]]:
+    """Cells copied from a spreadsheet, with no names above them. A blank line is a row, or those below would slip."""
+    text = unix_lines(text)
+    try:
+        rows = list(csv.reader(io.StringIO(text), delimiter="\t", strict=True))
+    except csv.Error:
+        rows = [line.split("\t") for line in text.removesuffix("\n").split("\n")]
+    width = max(map(len, rows), default=0)
+    if width > MOST_COLUMNS:
+        raise TableError(f"There are over {MOST_COLUMNS} columns, which is the limit.")
+    return [row + [""] * (width - len(row)) for row in rows]

@@ -1,0 +1,1 @@
+"""Editing a test's variables and data rows."""
