@@ -8,8 +8,9 @@ usage: turnproof COMMAND [options]
 
   serve    start the studio: web server, worker and scheduler
   run      run a suite file or a saved suite
-  import   bring suite files into the studio
+  import   bring tests into the studio from files
   export   print a saved suite as a suite file
+  schema   print the suite file's JSON Schema, for editors
   worker   start a worker by itself
 
   scheduler        start a scheduler by itself

@@ -141,7 +141,7 @@ TRUSTED_PROXIES = [
     ip_network(proxy.strip(), strict=False) for proxy in env.list("TURNPROOF_TRUSTED_PROXIES", default=[])
 ]
 
-# The import preview posts the file back as a form field.
+# Pasted text and files of examples are posted as form fields.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 64_000_000
 USE_I18N = False
 TIME_ZONE = "UTC"

@@ -13,6 +13,8 @@ from studio.lib.decoding import encoding_of
 from studio.lib.text import storable, unix_lines
 
 MOST_BYTES = 20_000_000
+# The name of text that comes from no file.
+PASTED = "Pasted text.txt"
 _CLUTTER = ("__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini")
 
 

@@ -18,7 +18,7 @@ from studio.exchange.document import AGENT_LISTS
 from studio.exchange.matching import Match, Matcher
 from studio.exchange.report import ImportReport, Progress, unwatched
 from studio.exchange.saving import save_cases
-from studio.exchange.source import FileError, Loss, Source
+from studio.exchange.source import FileError, Loss, Source, Spot
 from studio.lib.endpoints import Endpoint
 from studio.lib.fields import SavedEndpoint
 from studio.lib.ordering import put_in_order
@@ -26,6 +26,7 @@ from studio.lib.spec import Place, new_id
 from studio.lib.text import count
 from studio.suites.models import Case, Suite
 
+_SAMPLES = 5
 _TURNS_AT_ONCE = 1000
 
 
@@ -40,8 +41,14 @@ def import_files(
 ) -> ImportReport:
     """Saves only if nothing existing changes, or `approval` is True or the report's own. Raises FileError."""
     report = ImportReport()
+    report.skipped = [loss._asdict() for file in files for loss in file.losses]
+    report.notes = [note for file in files for note in file.notes]
+    if not (files := [file for file in files if file.document.tests or not file.is_partial]):
+        causes = [f"{Spot(entry['file'], entry['line'])}: {entry['reason']}" for entry in report.skipped[:20]]
+        raise FileError("\n".join(["There is no test to import.", *causes]))
     for test in (test for file in files for test in file.document.tests):
         report.tests += 1
+        report.samples += [test] if report.tests <= _SAMPLES else []
         report.turns += len(test.turns)
         report.conditions += sum(len(turn.conditions) for turn in test.turns)
     progress("Checking", 0, 0)
@@ -101,8 +108,6 @@ class _Import:
     def run(self, into: str) -> Suite:
         """All but the tests."""
         document = self.file.document
-        self.report.skipped += [loss._asdict() for loss in self.file.losses]
-        self.report.notes += self.file.notes
         bot = self.endpoint(Bot, "bot", document.bot, ("bot",)) if document.bot else None
         for index, provider in enumerate(document.providers):
             self.endpoint(Provider, "provider", provider, ("providers", index))

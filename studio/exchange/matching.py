@@ -22,7 +22,7 @@ class Match(NamedTuple):
     becomes: CaseDocument | None
 
 
-def _without_ids(test: CaseDocument) -> dict[str, Any]:
+def without_ids(test: CaseDocument) -> dict[str, Any]:
     data = test.as_data()
     for turn in data.get("turns", []):
         for item in (turn, *turn.get("conditions", [])):
@@ -39,7 +39,7 @@ class Matcher:
         self.tests = [(source, index, test) for source in sources for index, test in enumerate(source.document.tests)]
         self.stored = case_data(suite.cases.all())
         self.cases = {case.uid: case for case in Case.everything.filter(suite=suite)}
-        self.given = [_without_ids(test) for _, _, test in self.tests]
+        self.given = [without_ids(test) for _, _, test in self.tests]
         self.imprints = [
             Imprint.of(data).text if source.is_partial else ""
             for (source, _, _), data in zip(self.tests, self.given, strict=True)
@@ -50,7 +50,7 @@ class Matcher:
 
     def saved(self, case: Case) -> Data:
         if case.pk not in self._saved:
-            self._saved[case.pk] = _without_ids(CaseDocument(**self.stored[case.pk]))
+            self._saved[case.pk] = without_ids(CaseDocument(**self.stored[case.pk]))
         return self._saved[case.pk]
 
     def _pair_by_id(self) -> None:
@@ -108,7 +108,7 @@ class Matcher:
         is_edited = False
         if source.is_partial and fingerprint(before) != fingerprint(after):
             test = source.validated_test(index, merged(Imprint.from_text(case.imprint), before, after))
-            after = _without_ids(test)
+            after = without_ids(test)
             is_edited = Imprint.of(after)._replace(lost=()) != Imprint.of(self.given[number])._replace(lost=())
         if not self.report.differs("test", case.name, before, after):
             return None, is_edited

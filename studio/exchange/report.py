@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from studio.exchange.yaml_text import write_yaml
+from studio.exchange.document import CaseDocument
+from studio.exchange.yaml_writing import write_yaml
 from studio.lib.conversation import fingerprint
 from studio.suites.models import Suite
 
-# Told the stage in words, and how many of its turns or files are done, out of how many.
+# Told the stage in words, and how many of its turns are done, out of how many.
 Progress = Callable[[str, int, int], None]
 
 
@@ -41,6 +42,8 @@ class ImportReport:
     # How something was understood, where that is worth a look.
     notes: list[str] = field(default_factory=list)
     suites: list[Suite] = field(default_factory=list)
+    # The first few tests, as they were read.
+    samples: list[CaseDocument] = field(default_factory=list)
     saved: bool = False
 
     @property

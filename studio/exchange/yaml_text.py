@@ -165,25 +165,3 @@ def lines_of(text: str) -> dict[Place, int]:
     with suppress(yaml.YAMLError, UnreadableError):
         reader.document()
     return reader.lines or {}
-
-
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
-        super().increase_indent(flow, False)
-
-    def represent_text(self, text: str) -> yaml.ScalarNode:
-        if _JSON_LITERAL.fullmatch(text) or not text.replace("\n", "").isprintable():
-            style = '"'
-        else:
-            style = "|" if "\n" in text else ""
-        return self.represent_scalar("tag:yaml.org,2002:str", text, style or None)
-
-
-_Dumper.add_representer(str, _Dumper.represent_text)
-
-
-def write_yaml(data: Any) -> str:
-    return yaml.dump(data, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=1_000_000)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from studio.lib.archives import ArchiveError, is_archive
 from studio.lib.text import count, unix_lines
-from studio.lib.workbooks import read_sheets
+from studio.lib.workbooks import Sheet, read_sheets
 
 MOST_BYTES = 20_000_000
 MOST_COLUMNS = 100
@@ -44,8 +44,6 @@ class Table(NamedTuple):
     rows: list[Line]
     # The lines above the header, such as a title.
     above: tuple[Line, ...] = ()
-    sheet: str = ""
-    sheets: tuple[str, ...] = ()
     # The line and column of each cell that is merged with the one above, and so holds its text.
     merged: frozenset[tuple[int, int]] = frozenset()
 
@@ -134,9 +132,7 @@ class _Reader:
             if not best.header or (is_titled and (whole.known_names > best.known_names or best.regular < 1)):
                 return self.table(whole)
         if best.header is None:
-            where = f"Line {self.header_line} does not hold" if self.header_line else "No line holds"
-            fault = next((reading.fault for reading in readings if reading.fault), None)
-            raise fault or TableError(f"{where} column names with commas, semicolons or tabs between them.")
+            return self.table(next((reading for reading in readings if reading.fault), best))
         for other in readings:
             if other.separator != best.separator and other.merit == best.merit and best.rows and not best.fault:
                 both = f"{_SEPARATORS[best.separator]} or by {_SEPARATORS[other.separator]}"
@@ -144,33 +140,23 @@ class _Reader:
                 raise TableError(cause, best.header.number)
         return self.table(best)
 
-    def workbook(self, content: bytes, wanted: str | None) -> Table:
+    def sheet(self, sheet: Sheet) -> Table | TableError:
+        lines = [Line(number, cells) for number, cells in enumerate(sheet.rows, 1) if "".join(cells).strip()]
+        reading = self.find_header(_Reading(lines=lines))
+        if self.one_column and not reading.header:
+            self.find_header(reading, 1)
         try:
-            sheets = read_sheets(content)
-        except ArchiveError as error:
-            raise TableError(str(error)) from None
-        names, readings = tuple(sheet.name for sheet in sheets), []
-        for sheet in (sheet for sheet in sheets if wanted in (None, "", sheet.name)):
-            lines = [Line(number, cells) for number, cells in enumerate(sheet.rows, 1) if "".join(cells).strip()]
-            reading = self.find_header(_Reading(lines=lines))
-            if self.one_column and not reading.header:
-                self.find_header(reading, 1)
-            readings.append((reading, sheet))
-        if not readings:
-            missing = f"There is no sheet called “{wanted}”. The sheets are: {', '.join(names)}."
-            raise TableError(missing if names else "The workbook is empty.")
-        best, sheet = max(readings, key=lambda pair: (min(pair[0].known_names, 2), bool(pair[0].rows)))
-        if best.header is None:
-            raise TableError(
-                f"{f'Line {self.header_line} holds no' if self.header_line else 'No line holds'} column names."
-            )
-        return self.table(best)._replace(sheet=sheet.name, sheets=names, merged=sheet.merged)
+            return self.table(reading)._replace(merged=sheet.merged)
+        except TableError as error:
+            return error
 
     def table(self, reading: _Reading) -> Table:
         if reading.fault:
             raise reading.fault
         if reading.header is None:
-            raise TableError("No line holds column names.")
+            where = f"Line {self.header_line} does not hold" if self.header_line else "No line holds"
+            between = " with commas, semicolons or tabs between them" if reading.separator else ""
+            raise TableError(f"{where} column names{between}.")
         at, names = reading.header.number, [name.strip() for name in reading.header.cells]
         # Files that were joined repeat their names.
         rows = [row for row in reading.rows if [cell.strip() for cell in row.cells] != names]
@@ -191,12 +177,24 @@ class _Reader:
         return Table(Line(at, names), rows, tuple(line for line in reading.lines if line.number < at))
 
 
+def read_workbook(
+    content: bytes, *, known: Known, header_line: int | None = None, one_column: bool = False
+) -> dict[str, Table | TableError]:
+    """By name, each sheet's table or why it has none."""
+    try:
+        sheets = read_sheets(content)
+    except ArchiveError as error:
+        raise TableError(str(error)) from None
+    if not sheets:
+        raise TableError("The workbook is empty.")
+    return {sheet.name: _Reader(known, header_line, one_column).sheet(sheet) for sheet in sheets}
+
+
 def read_table(
     content: bytes | str,
     *,
     known: Known = lambda name: "",
     header_line: int | None = None,
-    sheet: str | None = None,
     one_column: bool = False,
     most_bytes: int = MOST_BYTES,
 ) -> Table:
@@ -207,7 +205,10 @@ def read_table(
     if isinstance(content, str):
         return reader.text(unix_lines(content.removeprefix("\ufeff")))
     if is_archive(content):
-        return reader.workbook(content, sheet)
+        found = read_workbook(content, known=known, header_line=header_line, one_column=one_column).values()
+        if tables := [table for table in found if isinstance(table, Table)]:
+            return max(tables, key=lambda table: min(reader.known_names(table.header), 2))
+        raise next(error for error in found if isinstance(error, TableError))
     try:
         return reader.text(unix_lines(content.decode("utf-8-sig")))
     except UnicodeDecodeError as error:

@@ -5,8 +5,10 @@ import io
 import re
 from decimal import Decimal
 from typing import Any, NamedTuple
+from xml.etree.ElementTree import ParseError
 
 from studio.lib.archives import ArchiveError, unpack
+from studio.lib.number_formats import column_number, formatted, number_formats
 from studio.lib.text import unix_lines
 
 MOST_CELLS = 10_000_000
@@ -52,13 +54,15 @@ def _area(part: bytes) -> int:
     """The reader makes room for every cell up to the furthest one."""
     cells = _FILLED_CELL.findall(part)
     letters = max((column.upper() for column, _ in cells), key=lambda column: (len(column), column), default=b"")
-    width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-    return width * max((int(row) for _, row in cells), default=0)
+    return column_number(letters.decode()) * max((int(row) for _, row in cells), default=0)
 
 
-def _sheet(source: Any) -> Sheet:
+def _sheet(source: Any, formats: dict[tuple[int, int], str]) -> Sheet:
     values = source.to_python(skip_empty_area=False, preserve_errors=True)
     rows = [[_as_text(value) for value in row] for row in values]
+    for (line, column), shown in formats.items():
+        if line < len(rows) and column < len(rows[line]) and type(values[line][column]) in (int, float):
+            rows[line][column] = formatted(rows[line][column], shown)
     merged = set()
     for (top, left), (bottom, _) in source.merged_cell_ranges:
         for index in range(top + 1, min(bottom + 1, len(rows))):
@@ -83,6 +87,7 @@ def read_sheets(content: bytes) -> list[Sheet]:
             shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
             names = [sheet.name for sheet in book.sheets_metadata if (sheet.typ, sheet.visible) == shown]
             sources = [book.get_sheet_by_name(name, load_merged_cells=True) for name in names]
-            return [_sheet(source) for source in sources if source.start]
-    except CalamineError:
+            formats = number_formats(parts)
+            return [_sheet(source, formats.get(source.name, {})) for source in sources if source.start]
+    except (CalamineError, ParseError):
         raise ArchiveError("This workbook cannot be read. Save it again as XLSX or CSV.") from None

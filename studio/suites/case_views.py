@@ -55,6 +55,17 @@ def case_settings(request: Request, pk: int) -> HttpResponse:
 
 @allow(post=Role.AUTHOR)
 @transaction.atomic
+def dismiss_lost(request: Request, pk: int) -> HttpResponse:
+    Case.objects.filter(pk=pk).select_for_update().first()
+    case = live_case(pk)
+    if case.settings.pop("lost", None):
+        case.save(update_fields=["settings"])
+        record_cases("dismissed the lost checks of", [case], "in {}", case.suite)
+    return editor_fragment(request, case)
+
+
+@allow(post=Role.AUTHOR)
+@transaction.atomic
 def duplicate_cases(request: Request, pk: int) -> HttpResponse:
     suite, cases = _selection(request, pk)
     copies = copy_cases(cases, suite)

@@ -18,6 +18,7 @@ urlpatterns = [
     path("suites/<int:pk>/tests/restore/", case_views.restore_cases, name="restore-cases"),
     path("tests/<int:pk>/", editor.editor, name="case"),
     path("tests/<int:pk>/settings/", case_views.case_settings, name="case-settings"),
+    path("tests/<int:pk>/dismiss-lost/", case_views.dismiss_lost, name="dismiss-lost"),
     path("tests/<int:pk>/turns/", editor.new_turn, name="new-turn"),
     path("tests/<int:pk>/turns/simulated/", simulated.new_simulated_turn, name="new-simulated-turn"),
     path("turns/<int:pk>/simulated/", simulated.edit_simulated_turn, name="edit-simulated-turn"),

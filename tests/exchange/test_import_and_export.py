@@ -112,23 +112,46 @@ def test_what_cannot_be_found_is_named(command):
 def preview(client, path):
     with path.open("rb") as file:
         page = client.post("/import/", {"file": file})
-    return page, {"previewed": page.context["previewed"], "approval": page.context["report"].approval}
+    shown = {"previewed": page.context["digest"], "approval": page.context["report"].approval}
+    return page, shown | {"confirm": "1"}
+
+
+def confirm(client, path, confirmation):
+    with path.open("rb") as file:
+        return client.post("/import/", confirmation | {"file": file})
 
 
 def test_the_browser_previews_and_a_confirmation_covers_only_what_was_shown(admin, load, write):
     load(suite(DEMO, HELLO))
-    page, confirmation = preview(admin, write(suite(DEMO, EDITED)))
+    page, confirmation = preview(admin, path := write(suite(DEMO, EDITED)))
     assert "<del>rebook</del><ins>bags</ins>" in page.text
     Turn.objects.update(user="Someone else's edit")
-    again = admin.post("/import/", confirmation)
+    again = confirm(admin, path, confirmation)
     assert Turn.objects.get().user == "Someone else's edit"
-    admin.post("/import/", confirmation | {"approval": again.context["report"].approval})
+    confirm(admin, path, confirmation | {"approval": again.context["report"].approval})
     assert Turn.objects.get().user == "Hi"
 
 
 def test_an_author_imports_tests_but_no_bot(sign_in, write):
     author = sign_in(Role.AUTHOR)
-    page, confirmation = preview(author, write(suite(DEMO, HELLO)))
-    author.post("/import/", confirmation)
+    page, confirmation = preview(author, path := write(suite(DEMO, HELLO)))
+    confirm(author, path, confirmation)
     assert "Only an admin can add the bot" in page.text
     assert (Case.objects.count(), Bot.objects.count()) == (1, 0)
+
+
+def test_a_file_that_is_not_the_one_previewed_is_previewed_again(admin, write):
+    _, confirmation = preview(admin, write(suite(DEMO, HELLO)))
+    assert "nothing was imported" in confirm(admin, write(suite(DEMO, EDITED)), confirmation).text
+    assert Case.objects.count() == 0
+
+
+def test_a_suite_file_that_takes_out_a_condition_says_so(command, write, load):
+    load(suite(DEMO, case("Hello", turn("Hi", {"contains": "rebook"}, {"tool": "search"}))))
+    assert "Takes out: Turn 1: Tool search is called" in command("import", write(suite(DEMO, HELLO))).output
+
+
+def test_tests_go_into_the_chosen_suite_which_keeps_its_name(command, write, load):
+    load(suite(DEMO, name="Chosen"))
+    assert command("import", write(suite(DEMO, HELLO, id="other")), "--suite", "Chosen").code == 0
+    assert list(Suite.objects.values_list("name", "cases__name")) == [("Chosen", "Hello")]

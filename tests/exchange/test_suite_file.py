@@ -8,16 +8,8 @@ from studio.exchange.bundle import MOST_BYTES
 from studio.exchange.document import SuiteDocument
 from studio.exchange.source import FileError
 from studio.exchange.suite_file import SuiteFile
-from studio.exchange.yaml_text import write_yaml
-
-texts = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\x00\r")) | st.sampled_from(
-    ["no", "0471", "12:30", "1e3", "null", "~", "<<", "true", " a\n", "a\n\n b \n", "{{ a }}", "- a", "#", "\u2028"]
-)
-values = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | texts,
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(texts, inner, max_size=3),
-    max_leaves=6,
-)
+from studio.exchange.yaml_writing import write_yaml
+from tests.support.documents import texts, values
 
 
 def read(text, name="suite.yaml"):

@@ -1,33 +1,73 @@
 import difflib
 import json
-from argparse import ArgumentParser
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from studio.exchange.bundle import Bundle
-from studio.exchange.importers import read_bundle
-from studio.exchange.importing import import_files
-from studio.exchange.report import ImportReport
-from studio.exchange.source import FileError
+from studio.exchange.choices import REPLY_CHECKS, Choices
+from studio.exchange.importers.spreadsheets.columns import USES
+from studio.exchange.intake import import_bundle
+from studio.exchange.report import ImportReport, Progress, unwatched
+from studio.exchange.source import FileError, Spot
 from studio.lib.commands import StudioCommand, refuse, write_report
-from studio.lib.text import count, printable
+from studio.lib.text import count, printable, storable
+
+
+def _column(text: str) -> tuple[str, str]:
+    name, _, use = storable(text).rpartition("=")
+    if not name.strip():
+        raise ArgumentTypeError("write it as NAME=USE, such as Question=user")
+    return name, use.strip()
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield unwatched
+        return
+    from rich import console, progress
+
+    with progress.Progress(console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Reading", total=None)
+        yield lambda stage, done, total: bar.update(
+            task, description=stage, completed=done, total=total or None, refresh=True
+        )
 
 
 class Command(StudioCommand):
-    help = "Brings suite files into the studio, all or nothing."
+    help = "Brings tests into the studio from files, folders and ZIP files, all or nothing."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
-        parser.add_argument("--dry-run", action="store_true", help="say what would happen, and save nothing")
-        parser.add_argument("--overwrite", action="store_true", help="change existing tests, judges and scripts")
-        parser.add_argument("--json", type=Path, metavar="PATH", help="write the import report")
+        add = parser.add_argument
+        add("paths", nargs="+", type=Path, metavar="PATH")
+        add("--dry-run", action="store_true", help="say what would happen, and save nothing")
+        add("--overwrite", action="store_true", help="change existing tests, judges and scripts")
+        add("--json", type=Path, metavar="PATH", help="write the import report")
+        add("--suite", default="", type=storable, help="the name or id of the suite for the tests, made if need be")
+        add("--encoding", default="", help="of text files, such as cp1252, if the guess is wrong")
+        uses = f"what a spreadsheet's column holds: {', '.join(USES)} or slot:NAME"
+        add("--column", action="append", default=[], type=_column, metavar="NAME=USE", help=uses)
+        add("--header-line", type=int, metavar="N", help="the line of a spreadsheet's column names")
+        add("--sheet", default="", help="import only this sheet of a workbook")
+        add("--replies", choices=REPLY_CHECKS, default=Choices.replies, help="how a transcript's replies are checked")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        choices = Choices(dict(options["column"]), options["header_line"], options["sheet"], options["replies"])
         try:
-            files = read_bundle(Bundle.of_paths(options["paths"]))
-            report = import_files(files, dry_run=options["dry_run"], approval=options["overwrite"])
+            with _progress_bar() as progress:
+                report = import_bundle(
+                    Bundle.of_paths(options["paths"], options["encoding"]).read_with(choices),
+                    into=options["suite"],
+                    dry_run=options["dry_run"],
+                    approval=options["overwrite"],
+                    progress=progress,
+                )
         except FileError as error:
-            refuse(error)
+            refuse("\n".join(map(printable, str(error).split("\n"))))
         self._describe(report)
         if options["json"]:
             write_report(options["json"], json.dumps(report.as_data(), ensure_ascii=False, indent=1).encode())
@@ -36,11 +76,10 @@ class Command(StudioCommand):
                 f"Nothing was imported, since it would make {count(len(report.changes), 'change')} shown above. "
                 "Give --overwrite to allow that."
             )
-        new = sum(entry["what"] == "test" for entry in report.added)
-        changed = sum(change.what == "test" for change in report.changes)
         self.stdout.write(
-            f"{'Imported' if report.saved else 'Would import'} {count(report.tests, 'test')} ({new} new, {changed} "
-            f"changed), with {count(report.turns, 'turn')} and {count(report.conditions, 'condition')}."
+            f"{'Imported' if report.saved else 'Would import'} {count(report.tests, 'test')} ({report.new_tests} new, "
+            f"{report.changed_tests} changed), with {count(report.turns, 'turn')} and "
+            f"{count(report.conditions, 'condition')}."
         )
 
     def _describe(self, report: ImportReport) -> None:
@@ -49,8 +88,11 @@ class Command(StudioCommand):
             diff = list(difflib.unified_diff(change.before.splitlines(), change.after.splitlines(), lineterm="", n=2))
             lines += [
                 f"Changed {change.what}: {change.name}. {change.reach}".strip(),
+                *(f"  Takes out: {removed}" for removed in change.removes),
                 *(f"  {line}" for line in diff[3:]),
             ]
-        lines += [f"{entry['file']}, line {entry['line']}: {entry['reason']}" for entry in report.skipped]
-        for line in lines:
+        for entry in report.skipped:
+            test = f" ({entry['test']})" if entry["test"] else ""
+            lines.append(f"{Spot(entry['file'], entry['line'])}{test}: {entry['reason']}")
+        for line in lines + report.notes:
             self.stdout.write(printable(line))

@@ -6,14 +6,18 @@ from studio.exchange.bundle import Bundle
 from studio.exchange.importers.base import Importer
 from studio.exchange.importers.botium import BotiumTests
 from studio.exchange.importers.rasa import RasaTests
+from studio.exchange.importers.spreadsheets import Spreadsheets
 from studio.exchange.importers.suite_files import SuiteFiles
+from studio.exchange.importers.transcripts import Transcripts
 from studio.exchange.source import FileError, Source
 
 # A file goes to the first that claims it.
 IMPORTERS: list[Importer] = [
     BotiumTests(),
     RasaTests(),
+    Transcripts(),
     SuiteFiles(),
+    Spreadsheets(),
 ]
 
 

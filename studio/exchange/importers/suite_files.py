@@ -12,6 +12,8 @@ class SuiteFiles(Importer):
 
     def claims(self, file: File) -> bool:
         """A folder may hold other YAML and JSON."""
+        if file.has_suffix(".csv", ".tsv", ".xlsx"):
+            return False
         if file.found_in:
             return file.has_suffix(".yaml", ".yml", ".json") and bool(_SUITE_KEY.search(file.content))
         return file.has_suffix(".yaml", ".yml", ".json") or bool(_SUITE_KEY.search(file.content))
