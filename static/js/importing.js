@@ -13,6 +13,7 @@ const nameOf = (file) => file.webkitRelativePath || file.name;
 
 async function hold(given) {
   const files = [...given].filter((file) => !/\/(\.|node_modules\/)/.test(nameOf(file)));
+  files.sort((a, b) => (nameOf(a) < nameOf(b) ? -1 : 1));
   // One byte past the limit is enough for the server to refuse a file by name.
   const parts = files.map((file) => file.slice(0, Number(mostBytes) + 1));
   withdraw("files");
