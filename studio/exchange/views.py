@@ -103,7 +103,7 @@ def import_suite(request: Request) -> HttpResponse:
     try:
         progress("Reading", 0, 0)
         upload = Upload(request)
-        context |= {"encodings": ENCODINGS, "choices": upload.choices}
+        context |= {"encodings": ENCODINGS, "encoding": word(request, "encoding"), "choices": upload.choices}
         context |= {"columns": upload.columns, "books": upload.books, "digest": upload.digest}
         context["sheets"] = list({name: 0 for book in upload.books for name in book.sheet_names})
         context["reply_checks"] = REPLY_CHECKS if Transcripts.label in upload.formats else {}
