@@ -18,3 +18,11 @@ class Choices:
     sheet: str = ""
     # What becomes of a transcript's replies: a key of REPLY_CHECKS.
     replies: str = "exact"
+
+
+def read_column(text: str) -> tuple[str, str]:
+    """Raises ValueError."""
+    name, _, use = text.rpartition("=")
+    if not name.strip():
+        raise ValueError("Write it as NAME=USE, such as Question=user.")
+    return name, use.strip()

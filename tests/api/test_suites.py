@@ -46,6 +46,16 @@ def test_changing_a_test_takes_overwrite(author, saved, bot):
     assert saved.cases.get(name="Passes").turns.get().user == "Other words"
 
 
+def test_a_spreadsheet_is_read_with_the_commands_options(author):
+    content = "Fall;Frage;Antwort\nGruss;Привет;Hallo\n".encode("koi8-r")
+    columns = "column=Fall=test&column=Frage=user&column=Antwort=contains"
+    report = upload(author, content, f"suite=Sheet&encoding=koi8-r&{columns}", "cases.csv").json()
+    assert (report["tests"], report["conditions"]) == (1, 1)
+    assert Case.objects.get(suite__name="Sheet").turns.get().user == "Привет"
+    for query, cause in (("column=Frage", "NAME=USE"), ("encoding=none", "not an encoding")):
+        assert cause in upload(author, content, query, "cases.csv").json()["detail"]
+
+
 def test_a_faulty_file_is_refused_with_its_line(author):
     refused = upload(author, b"suite: S\ntests:\n  - name: A\n    turnz: []\n", name="s.yaml")
     assert refused.status_code == 422
