@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from studio.exchange.bundle import Bundle
-from studio.exchange.choices import REPLY_CHECKS, Choices
+from studio.exchange.choices import REPLY_CHECKS, Choices, read_column
 from studio.exchange.importers.spreadsheets.columns import USES
 from studio.exchange.intake import import_bundle
 from studio.exchange.report import ImportReport, Progress, unwatched
@@ -18,10 +18,10 @@ from studio.lib.text import count, printable, storable
 
 
 def _column(text: str) -> tuple[str, str]:
-    name, _, use = storable(text).rpartition("=")
-    if not name.strip():
-        raise ArgumentTypeError("write it as NAME=USE, such as Question=user")
-    return name, use.strip()
+    try:
+        return read_column(storable(text))
+    except ValueError as error:
+        raise ArgumentTypeError(str(error)) from None
 
 
 @contextmanager
