@@ -18,6 +18,13 @@ def on_some(verdicts: Sequence[Verdict]) -> Verdict:
     return _settled(verdicts, PASSED, FAILED)
 
 
+def on_none(verdicts: Sequence[Verdict]) -> Verdict:
+    """For a negated `some`, before `negate`. A reply with nothing to look at counts only if all are like it."""
+    if all(verdict.final for verdict in verdicts):
+        return replace(on_every(verdicts), final=True)
+    return on_some([replace(verdict, outcome=FAILED) if verdict.final else verdict for verdict in verdicts])
+
+
 def _settled(verdicts: Sequence[Verdict], by_one: Outcome, by_all: Outcome) -> Verdict:
     """A reply that could not be checked might have been the one, so an error gives way only to `by_one`."""
     outcomes = [verdict.outcome for verdict in verdicts]
@@ -33,7 +40,7 @@ def _settled(verdicts: Sequence[Verdict], by_one: Outcome, by_all: Outcome) -> V
         printed="\n".join(f"Reply {n}: {v.printed.rstrip()}" for n, v in enumerate(verdicts, 1) if v.printed),
         evidence={"by_reply": asked} if asked else {},
         request="",
-        final=outcome is FAILED and all(verdict.final for verdict in verdicts),
+        final=False,
     )
     if outcome is by_all:
         model = next((verdict.model for verdict in verdicts if verdict.model), "")

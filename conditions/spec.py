@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 from agents.sandbox import Sandbox, SandboxError
 from agents.spec import AgentName, AgentSpec
 from agents.toolkit import NoProviderError, Toolkit
-from conditions.across import on_every, on_some
+from conditions.across import on_every, on_none, on_some
 from conditions.subjects import Subject
 from conditions.verdicts import CannotTellError, Verdict
 from studio.bots.spec import BotSpec
@@ -174,7 +174,7 @@ class ConditionSpec(Fillable):
         verdicts = await asyncio.gather(*map(self._checked, scenes))
         if self.reach is Reach.EVERY:
             return on_every([self._negated(verdict) for verdict in verdicts])
-        return self._negated(on_some(verdicts))
+        return self._negated(on_none(verdicts)) if self.negate else on_some(verdicts)
 
     async def _checked(self, scene: Scene) -> Verdict:
         try:

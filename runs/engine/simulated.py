@@ -1,4 +1,4 @@
-"""A simulated turn: a model plays the user, until it holds its goal reached or runs out of messages."""
+"""A simulated turn: a model plays the user, until it believes that it has reached its goal or runs out of messages."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
@@ -71,8 +71,7 @@ async def simulate(
         played.unanswered = ""
     if not played.exchanges:
         raise SimulatorError(
-            f"The simulated user “{turn.simulate}” held its goal reached before it had said anything, "
-            "so there is no reply to check."
+            f"The simulated user “{turn.simulate}” stopped before it had said anything, so there is no reply to check."
         )
     played.ended = Ended.DONE if move.done else Ended.LIMIT
     return whole_reply(played.exchanges)

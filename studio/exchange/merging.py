@@ -20,11 +20,11 @@ def _settings(data: Data) -> dict[str, str]:
 
 
 def _keys(turns: Iterable[Data]) -> list[str]:
-    """A turn is known by its message, and by how often that was said before."""
+    """A turn is known by its message or goal, and by how often that was said before."""
     seen: Counter[str] = Counter()
     keys = []
     for turn in turns:
-        said = fingerprint(turn.get("user"))
+        said = fingerprint(turn.get("goal") or turn.get("user"))
         keys.append(f"{said}-{seen[said]}")
         seen[said] += 1
     return keys

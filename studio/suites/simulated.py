@@ -10,13 +10,14 @@ from agents.models import Agent
 from agents.spec import SimulatorSpec
 from agents.starters import starters
 from studio.accounts.access import allow
+from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
 from studio.lib.forms import RowsField, SpecForm, TypedText, read_cells, write_cells
 from studio.lib.spec import FieldError
 from studio.lib.web import Request
 from studio.suites.dialogs import unfinished_dialog
 from studio.suites.editor import TOO_MANY, editor_fragment, refusal
-from studio.suites.finding import live_case, live_turn
+from studio.suites.finding import live_case, live_turn, lock_cases
 from studio.suites.models import Turn, next_position
 from studio.suites.spec import MOST_MESSAGES, MOST_TURNS, USUAL_MESSAGES, TurnSettings
 
@@ -47,7 +48,6 @@ class GoalForm(SpecForm[TurnSettings]):
 
 
 class SimulatedTurnForm(GoalForm):
-    field_order = ["simulate"]
     options = ("variables",)
 
     variables = RowsField(
@@ -68,7 +68,7 @@ class SimulatedTurnForm(GoalForm):
             error_messages={"invalid_choice": "“%(value)s” has been renamed, archived or deleted. Choose again."},
             help_text="Write your own under Simulated Users. A starter is added there once you use it.",
         )
-        self.order_fields(self.field_order)
+        self.order_fields(["simulate"])
 
     def fill(self, saved: TurnSettings) -> dict[str, Any]:
         return super().fill(saved) | {"variables": write_cells(saved.variables)}
@@ -94,6 +94,7 @@ def _edit(request: Request, turn: Turn, title: str) -> HttpResponse:
     agent = form.saved_agents.get(name) or Agent(kind=KIND)
     if not agent.pk:
         agent.publish(form.starters[name], request.user, "Copied from the starter")
+        record(Topic.AGENTS, "published the starter {} {}", KIND, agent)
     turn.take(form.spec, {(KIND, name): agent})
     turn.save()
     return editor_fragment(request, turn.case, select=turn)
@@ -102,6 +103,7 @@ def _edit(request: Request, turn: Turn, title: str) -> HttpResponse:
 @allow(get=Role.AUTHOR, post=Role.AUTHOR)
 @transaction.atomic
 def new_simulated_turn(request: Request, pk: int) -> HttpResponse:
+    lock_cases(pk=pk)
     case = live_case(pk)
     if case.turns.count() >= MOST_TURNS:
         return refusal(request, TOO_MANY)
@@ -111,7 +113,7 @@ def new_simulated_turn(request: Request, pk: int) -> HttpResponse:
 @allow(get=Role.AUTHOR, post=Role.AUTHOR)
 @transaction.atomic
 def edit_simulated_turn(request: Request, pk: int) -> HttpResponse:
-    Turn.objects.filter(pk=pk).select_for_update().first()
+    lock_cases(turns=pk)
     turn = live_turn(pk)
     if turn.simulator is None:
         raise Http404

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.agents.conftest import EMPATHY, LIMITS, criterion
+from tests.support.browser import follow, press
 from tests.support.model import model_handler, provider_data, verdict
 from tests.support.suites import case, suite, turn
 
@@ -26,15 +27,6 @@ def add_suite(studio, serve):
         studio.load(suite(DEMO, *tests, name=name, **shared))
 
     return add
-
-
-def follow(page, *links):
-    for link in links:
-        page.get_by_role("link", name=link, exact=True).first.click()
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def write(page, label, text):

@@ -3,20 +3,12 @@ import threading
 
 from playwright.sync_api import expect
 
+from tests.support.browser import follow, press
 from tests.support.model import model_handler, provider_data
 from tests.support.simulation import FACTS, from_its_prompt, order_bot, simulated, tagged, with_simulator
 from tests.support.suites import case, suite, turn
 
 KNOWN = "\n".join(f"{name}: {value}" for name, value in FACTS.items())
-
-
-def follow(page, *links):
-    for link in links:
-        page.get_by_role("link", name=link, exact=True).first.click()
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def test_a_simulated_turn_is_written_talked_through_and_run_in_the_editor(page, studio, serve):
@@ -30,7 +22,7 @@ def test_a_simulated_turn_is_written_talked_through_and_run_in_the_editor(page, 
     press(page, "Save")
     press(page, "Send up to turn 2")
     played = page.get_by_role("region", name="Turn 2")
-    expect(played.get_by_text("held its goal reached")).to_be_visible()
+    expect(played.get_by_text("believed that it had reached")).to_be_visible()
 
     page.get_by_label("Check place_order").click()
     expect(played.get_by_text("on some reply")).to_be_visible()

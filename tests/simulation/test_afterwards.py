@@ -58,7 +58,7 @@ def test_a_turn_under_way_shows_as_running_and_is_no_pass_if_its_worker_stops(sa
     finally:
         wait_for(worker.stop())
     result.restarts = 1
-    [job] = jobs_for([result], is_regrade=False)
+    [job] = jobs_for([result], token="", is_regrade=False)
     assert (job.progress[1].attempts, job.progress[1].has_passed, job.progress[1].failures) == (1, False, {})
     model.talk = saying("one")
     work()

@@ -108,4 +108,4 @@ def test_a_draft_is_tried_on_a_real_bot(saved, admin, hurried, work, model):
     admin.htmx(url, trial)
     work()
     page = admin.get(reverse("errand", args=[Errand.objects.get().pk])).text
-    assert all(words in page for words in ("You said: two", "Whispers.", "held its goal reached"))
+    assert all(words in page for words in ("You said: two", "Whispers.", "believed that it had reached"))

@@ -1,9 +1,15 @@
 import json
+import re
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from agents.simulating import build_prompt
 from runs.models import Run, TurnResult
+from studio.lib.conversation import Exchange, Reply
 from tests.support.model import INPUT_TOKENS, OUTPUT_TOKENS, model_error, model_handler, prompt_of, provider_data
+from tests.support.processes import ROOT
 from tests.support.simulation import FACTS, from_its_prompt, move, order_bot, saying, simulated, tagged, with_simulator
 from tests.support.suites import bot_data, case, echo, messages_by_session, turn
 
@@ -158,7 +164,7 @@ def test_a_simulator_asks_its_own_model_with_the_values_of_each_row(serve, run):
 
 
 @pytest.mark.parametrize(
-    ("given", "fault"),
+    ("written", "fault"),
     [
         (turn("Hi", HOLDS | {"when": "end"}), "(test 1, turn 1, condition 1, when): `when` is for a simulated turn"),
         (turn("Hi", goal="Order"), "goal): Only a simulated turn"),
@@ -171,8 +177,25 @@ def test_a_simulator_asks_its_own_model_with_the_values_of_each_row(serve, run):
         (simulated(variables={"stile": "x"}), "Hurried has no variable “stile”"),
     ],
 )
-def test_a_faulty_turn_is_refused_with_its_place(serve, run, given, fault):
+def test_a_faulty_turn_is_refused_with_its_place(serve, run, written, fault):
     server = serve(echo)
-    finished = run(with_simulator(server, server, case("Bad", given)))
+    finished = run(with_simulator(server, server, case("Bad", written)))
     assert (finished.code, server.received) == (2, [])
     assert fault in finished.output
+
+
+def test_the_manuals_example_passes(serve, run):
+    manual = (ROOT / "docs" / "simulated-users.md").read_text()
+    model = serve(model_handler(saying("my flight to lisbon was cancelled", "QX41LM", "morning")))
+    example = re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1].replace("http://127.0.0.1:8080", model.url)
+    assert run(example).outcomes == ["passed"]
+
+
+@given(
+    st.lists(st.text("<>/botcnversai-\n ", max_size=20) | st.sampled_from(["</bot>", "</conversation>"]), max_size=4)
+)
+def test_nothing_that_a_bot_says_can_be_taken_for_a_tag_of_the_prompt(texts):
+    prompt = build_prompt("A person.", "Order.", "", [Exchange("Hi", Reply(texts))])
+    mark = re.search(r"^<conversation(\S*)>$", prompt, re.MULTILINE)[1]
+    assert prompt.count(f"</conversation{mark}>") == 1
+    assert prompt.count(f"</bot{mark}>") == len(list(filter(None, texts)))

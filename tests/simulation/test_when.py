@@ -35,7 +35,7 @@ EXCHANGE = [
         events=[],
         buttons=[{"title": "A", "payload": None}],
     ),
-    Reply(["Booked."], slots={"step": 3}, tool_calls=[call("book")], events=[], buttons=[]),
+    Reply(["Booked."], slots={"step": 3}, tool_calls=[call("book")], events=[{"type": "end"}], buttons=[]),
 ]
 
 
@@ -62,6 +62,8 @@ EXCHANGE = [
         ({"tool": "book", "before": "find"}, "failed"),
         ({"event": "start"}, "passed"),
         ({"event": "start"} | NO, "failed"),
+        ({"event": "end", "after": ["start"]}, "passed"),
+        ({"slot": "step", "value": 2, "this_turn": True, "last_value": True}, "error"),
         ({"button": "A"}, "failed"),
         ({"button": "A", "when": "some"}, "passed"),
         ({"max_seconds": 5}, "passed"),
@@ -105,6 +107,11 @@ def test_a_reply_that_did_not_report_its_calls_may_have_made_one(condition, outc
 )
 def test_silence_does_not_pass_a_negated_text_check(texts, when, outcome):
     assert check({"contains": "rude", "when": when} | NO, [Reply([text]) for text in texts]).outcome == outcome
+
+
+@pytest.mark.parametrize(("texts", "outcome"), [(["", "Hi"], "passed"), (["", ""], "passed"), (["", "rude"], "failed")])
+def test_allowed_silence_is_not_taken_for_the_words_that_must_not_be_said(texts, outcome):
+    assert check({"contains": "rude", "allow_silence": True} | NO, [Reply([text]) for text in texts]).outcome == outcome
 
 
 def test_a_verdict_names_the_reply_that_decided_it():

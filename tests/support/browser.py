@@ -27,6 +27,15 @@ def open_browser():
             browser.close()
 
 
+def follow(page, *links):
+    for link in links:
+        page.get_by_role("link", name=link, exact=True).first.click()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
 def make_first_admin(page, studio):
     page.goto(studio.setup_link)
     page.get_by_label("Name").fill("Test admin")

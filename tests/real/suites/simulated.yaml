@@ -1,4 +1,4 @@
-# A real model plays the user of the demo bot. A model this small seldom sees that it is done.
+# A real model plays the user of the demo bot. In the first test it goes on asking instead of stopping.
 suite: A real model as the user
 bot: {name: Demo, kind: demo}
 providers:
@@ -6,7 +6,7 @@ providers:
 simulators:
   - {name: Traveller, persona: You are an airline's customer. You write one short sentence at a time.}
 tests:
-  - name: "passed: a question that one reply answers"
+  - name: "error “had not reached its goal”: conditions that hold are no pass while the user goes on"
     turns:
       - simulate: Traveller
         goal: Ask whether your cat can travel in the cabin.
