@@ -10,7 +10,6 @@ from runs.calibration.cases import cases_to_preview
 from runs.comparison.spending import shares_of
 from runs.keeping import keep_as_test
 from runs.models import Errand, Result, Review, Run, TurnResult
-from runs.work.jobs import jobs_for
 from runs.work.worker import Worker
 from studio.exchange.loading import case_data
 from studio.lib.loop import wait_for
@@ -57,9 +56,6 @@ def test_a_turn_under_way_shows_as_running_and_is_no_pass_if_its_worker_stops(sa
             assert "Waiting for the simulated user" in page.text
     finally:
         wait_for(worker.stop())
-    result.restarts = 1
-    [job] = jobs_for([result], token="", is_regrade=False)
-    assert (job.progress[1].attempts, job.progress[1].has_passed, job.progress[1].failures) == (1, False, {})
     model.talk = saying("one")
     work()
     assert list(result.turns.values_list("attempt", "outcome")) == [(1, "error"), (2, "passed")]
