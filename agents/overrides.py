@@ -1,6 +1,5 @@
 """The variables that one condition or turn sets for its agent."""
 
-import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -10,7 +9,6 @@ from studio.lib.text import read_cell, shorten
 
 # As text, "no" would count as yes, and a list's one item would be read letter by letter.
 _NEVER_TEXT = {bool: "true or false", list: "a list, such as [a, b]"}
-_TEST_VARIABLE = re.compile(r"\{\{[^{}]*\}\}")
 _SPELT_AS = {bool: (bool,), int: (int, float), float: (int, float), list: (list,)}
 
 
@@ -36,5 +34,5 @@ def refuse_bad_overrides(agent: AgentSpec, variables: Mapping[str, Any], also_kn
             raise FieldError("variables", f"{agent.name} has no variable “{name}”. {has}")
         wanted = _NEVER_TEXT.get(type(declared.get(name)))
         given = _as_declared(value, declared.get(name))
-        if wanted and isinstance(given, str) and not _TEST_VARIABLE.fullmatch(given):
+        if wanted and isinstance(given, str):
             raise FieldError("variables", f"The variable “{name}” takes {wanted}, not “{shorten(given, 60)}”.")

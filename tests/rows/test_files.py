@@ -1,8 +1,13 @@
+import json
+import re
+from pathlib import Path
+
 import pytest
 import yaml
 
 from studio.exchange.loading import export_suite
-from tests.rows.conftest import trips
+from tests.rows.conftest import CITIES, trips
+from tests.support.model import model_handler, provider_data
 from tests.support.suites import case, suite, turn
 
 
@@ -88,3 +93,23 @@ def test_a_secret_in_a_row_is_sent_but_not_stored(run, bot, monkeypatch):
     finished = run(document)
     assert finished.code == 0
     assert "hunter2" not in str(finished.report)
+
+
+def test_a_simulated_turns_goal_and_facts_take_each_rows_values(run, bot, serve):
+    def speak(prompt, body):
+        city = re.search(r"Reach (\w+)\. ", prompt)[1]
+        assert f"Home: {city}" in prompt
+        return json.dumps({"message": f"To {city}", "done": "You said" in prompt})
+
+    said = {"simulate": "U", "goal": "Reach {{ city }}. Soon.", "facts": {"Home": "{{ city }}"}}
+    test = case("T", said | {"conditions": [{"slot": "word", "value": "{{ city }}"}]}, rows=CITIES)
+    more = {
+        "providers": [provider_data(serve(model_handler(speak)))],
+        "simulators": [{"name": "U", "persona": "Brief."}],
+    }
+    assert run(suite(bot, test, **more)).outcomes == ["passed"] * 3
+
+
+def test_the_manuals_example_passes(run):
+    manual = (Path(__file__).parents[2] / "docs/data-rows.md").read_text()
+    assert run(re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1]).outcomes == ["passed"] * 2
