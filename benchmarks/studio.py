@@ -39,7 +39,7 @@ def started(command: list[str], port: int, environment: dict[str, str]) -> Itera
 
 class Studio:
     def __init__(self, port: int) -> None:
-        self._url = f"http://127.0.0.1:{port}"
+        self.port = port
         self._cookies = CookieJar()
         self._opener = urllib.request.build_opener(urllib.request.HTTPCookieProcessor(self._cookies))
         self._runs = 0
@@ -50,17 +50,22 @@ class Studio:
         port = free_port()
         with started([*TURNPROOF, "serve", "--port", str(port)], port, environment) as server:
             link = next(line for line in server.stdout or () if "/set-up/" in line)
-            path, studio = urllib.parse.urlsplit(link.strip()).path, cls(port)
-            studio.open(path)
-            studio.open(path, name="Benchmark", email="benchmark@example.com", password="only for timing")
+            studio = cls(port)
+            studio.sign_up(urllib.parse.urlsplit(link.strip()).path)
             # The worker's start is no part of any figure.
             time.sleep(3)
             yield studio
 
-    def open(self, path: str, **form: str) -> str:
+    def sign_up(self, path: str) -> None:
+        self.open(path)
+        self.open(path, name="Benchmark", email="benchmark@example.com", password="only for timing")
+
+    def open(self, path: str, *, is_htmx: bool = False, **form: str) -> str:
         token = next((cookie.value or "" for cookie in self._cookies if cookie.name == "turnproof_csrf"), "")
         body = urllib.parse.urlencode(form).encode() if form else None
-        with self._opener.open(urllib.request.Request(self._url + path, body, {"X-CSRFToken": token})) as response:
+        headers = {"X-CSRFToken": token} | ({"HX-Request": "true"} if is_htmx else {})
+        request = urllib.request.Request(f"http://127.0.0.1:{self.port}{path}", body, headers)
+        with self._opener.open(request) as response:
             return str(response.read().decode())
 
     def time_run(self) -> float:

@@ -66,6 +66,10 @@ class Gate:
             except BaseException:
                 limit.release()
                 raise
+        if not limit.limiter.is_valid():
+            # The process was frozen after its turn had come.
+            limit.release()
+            await self.__aenter__()
 
     async def _queue(self) -> None:
         limit = self._limit
