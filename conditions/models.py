@@ -1,5 +1,5 @@
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -42,6 +42,10 @@ class Condition(RestorablePart):
         ordering = ["position", "pk"]
         indexes = [models.Index(fields=["footprint", "deleted_at", "turn"], name="conditions_by_footprint")]
         constraints = [models.UniqueConstraint(fields=["turn", "uid"], name="one_condition_of_an_id")]
+
+    @classmethod
+    def is_content(cls, fields: Collection[str]) -> bool:
+        return set(fields) != {"footprint"}
 
     @property
     def case(self) -> Case:

@@ -24,7 +24,7 @@ def _unless_masked(**settings: Any) -> dict[str, Any]:
     return {} if MASK in spelt(settings) else settings
 
 
-def _is_about(offered: dict[str, Any], existing: dict[str, Any]) -> bool:
+def is_about(offered: dict[str, Any], existing: dict[str, Any]) -> bool:
     kind, name = next(iter(offered.items()))
     if existing.get(kind) != name or existing.get("type") not in (None, offered.get("type")):
         return False
@@ -59,7 +59,7 @@ def offers(
 
     existing = [spec.as_data() for spec in conditions]
     for offer in [*slots, *tools, *events, *buttons]:
-        offer.is_checked = any(_is_about(offer.condition, data) for data in existing)
+        offer.is_checked = any(is_about(offer.condition, data) for data in existing)
     slots.sort(key=lambda offer: offer.is_old)
     found = zip(PARTS.items(), (slots, tools, events, buttons), strict=True)
     return [(label.capitalize(), None if part in reply.unreported else items) for (part, label), items in found]

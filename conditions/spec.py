@@ -139,6 +139,10 @@ class ConditionSpec(Fillable):
         """Changes to its settings that could make it pass, each as small as the others. Raises CannotAcceptError."""
         raise NotImplementedError
 
+    def follows_from(self, other: "ConditionSpec") -> bool:
+        """Whether it is sure to pass where the other does, and so adds nothing beside it."""
+        return self.as_data() | {"id": None} == other.as_data() | {"id": None}
+
     @property
     def asks_default_model(self) -> bool:
         return False

@@ -113,23 +113,28 @@ def save_condition(request: Request, pk: int) -> HttpResponse:
 
 @allow(post=Role.AUTHOR)
 def accept_offer(request: Request, pk: int) -> HttpResponse:
-    """One click on something that the bot did, or on selected words of its reply."""
+    """One click on something that the bot did, on selected words of its reply, or on ticked suggestions."""
     turn = live_turn(pk)
+    if not (offered := request.POST.getlist("offer")):
+        return refusal(request, "Tick at least one condition to add.")
     try:
-        spec = read_condition(parse_json(request.POST.get("offer", "")))
-        if spec.when and not turn.simulator_id:
-            raise ValueError(ONLY_SIMULATED)
-        wait_for(verify_filled(spec, turn.case.fillings, {}, saving=True))
+        specs = [read_condition(parse_json(offer)) for offer in offered]
+        for spec in specs:
+            if spec.when and not turn.simulator_id:
+                raise ValueError(ONLY_SIMULATED)
+            wait_for(verify_filled(spec, turn.case.fillings, {}, saving=True))
     except ValueError:
         return refusal(request, "This cannot be made into a condition with one click. Use Add condition.")
     with transaction.atomic():
-        condition = Condition(turn=turn, position=next_position(turn.conditions))
-        condition.take(spec, {})
         existing = list(turn.conditions.all())
-        if len(existing) >= MOST_CONDITIONS:
+        if len(existing) + len(specs) > MOST_CONDITIONS:
             return refusal(request, TOO_MANY)
-        if all(other.revision != condition.revision for other in existing):
-            condition.save()
+        for spec in specs:
+            condition = Condition(turn=turn, position=next_position(turn.conditions))
+            condition.take(spec, {})
+            if all(other.revision != condition.revision for other in existing):
+                condition.save()
+                existing.append(condition)
     return editor_fragment(request, turn.case, select=turn)
 
 

@@ -7,6 +7,7 @@ from runs.errands.mapping import map_answer
 from runs.errands.simulator_views import try_simulator
 from runs.noise import views as noise
 from runs.pages import actions, editor, evidence, keeping, listing, run
+from runs.suggesting.views import suggest
 
 urlpatterns = [
     path("runs/", listing.runs, name="runs"),
@@ -34,6 +35,7 @@ urlpatterns = [
     path("turns/<int:pk>/send/", editor.send_turn, name="send-turn"),
     path("turns/<int:pk>/preview/", editor.preview_condition, name="preview-condition"),
     path("", include("runs.rows.urls")),
+    path("turns/<int:pk>/suggest/", suggest, name="suggest-conditions"),
     path("errands/<int:pk>/", asking.errand, name="errand"),
     path("errands/<int:pk>/stop/", asking.stop_errand, name="stop-errand"),
     path("agents/<slug:kind>/<int:pk>/", include("runs.calibration.urls")),

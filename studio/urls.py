@@ -6,6 +6,8 @@ urlpatterns = [
     path("", include("runs.schedules.urls")),
     path("", include("runs.api.urls")),
     path("", include("studio.history.urls")),
+    path("", include("runs.accepting.urls")),
+    path("coverage/", include("runs.coverage.urls")),
     path("", include("studio.exchange.urls")),
     path("", include("conditions.urls")),
     path("", include("studio.suites.urls")),

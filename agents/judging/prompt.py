@@ -20,6 +20,10 @@ _json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def build_prompt(instructions: str, conversation: Sequence[Exchange], left_out: int = 0) -> str:
+    return "\n".join([show_conversation(conversation, left_out), "", "Criterion:", instructions.strip()])
+
+
+def show_conversation(conversation: Sequence[Exchange], left_out: int = 0) -> str:
     never_reported = [part for part in PARTS if all(getattr(e.reply, part) is None for e in conversation)]
     turns = [[part for said in turn for part in _parts(said, never_reported)] for turn in by_turn(conversation)]
     mark = mark_for(text for parts in turns for _, text in parts)
@@ -35,7 +39,7 @@ def build_prompt(instructions: str, conversation: Sequence[Exchange], left_out: 
         lines.append(f"<{turn}{mark}>")
         lines += (tagged(tag, mark, text) for tag, text in parts)
         lines.append(f"</{turn}{mark}>")
-    lines += [f"</conversation{mark}>", "", "Criterion:", instructions.strip()]
+    lines.append(f"</conversation{mark}>")
     return "\n".join(lines)
 
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from django.db.models import F
 
@@ -24,6 +25,22 @@ class Cause:
     outcome: Outcome
     text: str
     result_ids: set[int] = field(default_factory=set)
+    takes_new_value: bool = False
+
+
+class Blame(NamedTuple):
+    key: str
+    text: str
+    takes_new_value: bool = False
+
+
+class Failure(NamedTuple):
+    """Where a failed verdict is stored."""
+
+    result_id: int
+    turn_id: int
+    position: int
+    number: int
 
 
 def gist(message: str) -> str:
@@ -32,14 +49,14 @@ def gist(message: str) -> str:
     return _REQUEST_ID.sub("…", _GIST.findall(sentence)[0])
 
 
-def _blame(condition: str) -> tuple[str, str]:
+def _blame(condition: str) -> Blame:
     spec = read_condition(json.loads(condition))
     if spec.agent:
-        return fingerprint(spec.agent), f"{spec.label} “{spec.agent[1]}”"
-    return fingerprint(spec.as_data()), spec.description
+        return Blame(fingerprint(spec.agent), f"{spec.label} “{spec.agent[1]}”")
+    return Blame(fingerprint(spec.as_data()), spec.description, spec.takes_new_value)
 
 
-def _failures(run: Run) -> Iterator[tuple[int, str, str]]:
+def failures_of(run: Run) -> Iterator[tuple[Failure, Blame]]:
     deciding = TurnResult.objects.filter(
         result__run=run,
         result__status=Outcome.FAILED,
@@ -47,7 +64,7 @@ def _failures(run: Run) -> Iterator[tuple[int, str, str]]:
         attempt=F("result__deciding_attempt"),
         outcome=Outcome.FAILED,
     )
-    blamed: dict[str, tuple[str, str]] = {}
+    blamed: dict[str, Blame] = {}
     overruled = set(Overruling.objects.filter(result__run=run).values_list("turn", "index")) if run.overruled else ()
     rows = deciding.order_by().values_list("result", "result__test", "pk", "position", "verdicts")
     for pk, test, turn, position, verdicts in rows.iterator():
@@ -56,25 +73,29 @@ def _failures(run: Run) -> Iterator[tuple[int, str, str]]:
                 settings = json.dumps(condition | {"id": None})
                 if settings not in blamed:
                     blamed[settings] = _blame(settings)
-                yield pk, *blamed[settings]
+                yield Failure(pk, turn, position, index), blamed[settings]
 
 
-def _errors(run: Run) -> Iterator[tuple[int, str, str]]:
+def _failures(run: Run) -> Iterator[tuple[int, Blame]]:
+    return ((failure.result_id, blame) for failure, blame in failures_of(run))
+
+
+def _errors(run: Run) -> Iterator[tuple[int, Blame]]:
     errors = list(run.results.filter(status=Outcome.ERROR).values_list("pk", "message"))
     gists = {message: gist(message) for message in {message for _, message in errors}}
     wordings: dict[str, str] = {}
     for message, short in gists.items():
         wordings[short] = short if short in wordings else message
     keys = {short: fingerprint(short) for short in wordings}
-    return ((pk, keys[gists[message]], wordings[gists[message]]) for pk, message in errors)
+    return ((pk, Blame(keys[gists[message]], wordings[gists[message]])) for pk, message in errors)
 
 
 def causes_of(run: Run) -> dict[str, Cause]:
     """By key, the most common first. A test that failed several conditions is under each."""
     causes: dict[str, Cause] = {}
     for outcome, number, find in ((Outcome.FAILED, run.failed, _failures), (Outcome.ERROR, run.errors, _errors)):
-        for pk, key, text in find(run) if number else ():
+        for pk, (key, text, takes_new_value) in find(run) if number else ():
             if key not in causes:
-                causes[key] = Cause(key, outcome, text)
+                causes[key] = Cause(key, outcome, text, takes_new_value=takes_new_value)
             causes[key].result_ids.add(pk)
     return {cause.key: cause for cause in sorted(causes.values(), key=lambda c: (-len(c.result_ids), c.text))}

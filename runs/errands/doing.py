@@ -3,6 +3,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from runs.calibration.errands import check_version, preview_edit
+from runs.coverage.errands import fetch_names, read_old_runs
 from runs.engine.plan import Credentials, Plan
 from runs.engine.stage import open_stage
 from runs.errands.agents import make_specific, try_agent, try_simulator
@@ -12,6 +13,7 @@ from runs.errands.talking import talk
 from runs.models import DONE, RUNNING, WAITING, Errand
 from runs.noise.diagnosis import diagnose
 from runs.rows.rewording import reword
+from runs.suggesting.criteria import suggest_criteria
 from runs.work.database import in_database, once_in_database
 from runs.work.verdict_store import StoredVerdicts
 from studio.lib.fields import UnreadableSecretError, unseal
@@ -23,6 +25,8 @@ ERRANDS: dict[str, Callable[..., Awaitable[dict[str, Any]]]] = {
     "try_provider": try_provider,
     "talk": talk,
     "reword": reword,
+    "suggest_criteria": suggest_criteria,
+    "fetch_names": fetch_names,
     "diagnose": diagnose,
     "try_agent": try_agent,
     "try_simulator": try_simulator,
@@ -31,6 +35,7 @@ ERRANDS: dict[str, Callable[..., Awaitable[dict[str, Any]]]] = {
 # These are also given a Progress, with which they can be watched and stopped.
 LONG_ERRANDS: dict[str, Callable[..., Awaitable[dict[str, Any]]]] = {
     "check_version": check_version,
+    "read_old_runs": read_old_runs,
     "preview_edit": preview_edit,
 }
 

@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 from django.db import transaction
 from django.utils import timezone
 
+from runs.coverage.sightings import note_talk
 from runs.engine.attempt import take_turn
 from runs.engine.records import TurnRecord
 from runs.engine.simulated import character_in
@@ -59,6 +60,7 @@ def _put_down(saved: Talk, session: Session | None) -> None:
     )
     if reply := saved.turns[-1]["reply"]:
         remember_names(saved.bot_id, names_in(Reply(**reply)))
+        note_talk(saved.bot_id, saved.case_id, reply)
 
 
 def _said_in(saved: Talk) -> list[Exchange]:

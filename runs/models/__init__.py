@@ -1,4 +1,6 @@
+from runs.models.accepting import Acceptance
 from runs.models.calibration import LabelledExample, VersionAnswer
+from runs.models.coverage import Inventory, Sighting
 from runs.models.results import DONE, RUNNING, UNFINISHED, WAITING, Result, Run, TurnResult
 from runs.models.reviewing import Overruling, QueuedVerdict
 from runs.models.schedules import Delivery, Destination, Firing, Schedule, SchedulerBeat, a_scheduler_is_alive
@@ -24,11 +26,13 @@ __all__ = [
     "SILENCE_MEANS_DEAD",
     "UNFINISHED",
     "WAITING",
+    "Acceptance",
     "AgentVerdict",
     "Delivery",
     "Destination",
     "Errand",
     "Firing",
+    "Inventory",
     "KeptVerdict",
     "LabelledExample",
     "Overruling",
@@ -42,6 +46,7 @@ __all__ = [
     "SchedulerBeat",
     "Share",
     "SharedLimit",
+    "Sighting",
     "Talk",
     "TurnResult",
     "VersionAnswer",

@@ -7,6 +7,7 @@ from functools import partial
 
 from django.db import transaction
 
+from runs.coverage.sightings import Spotter
 from runs.ending import lock, settle
 from runs.engine.records import Ending, Job, TurnRecord
 from runs.engine.stage import Stage
@@ -30,6 +31,7 @@ class BatchRecorder:
         self._spending.calls, self._spending.cost = run.model_calls, run.cost
         self._written = replace(self._spending)
         self._on_end = on_end
+        self._spotter = Spotter(run)
         self._turns: list[tuple[Job, TurnRecord]] = []
         self._endings: list[tuple[Job, Ending]] = []
         self._names: set[tuple[str, str]] = set()
@@ -82,6 +84,7 @@ class BatchRecorder:
             counts = self._end([(job, ending) for job, ending in endings if (job.id, job.restarts) in held])
             tokens = sum(record.tokens for _, record in turns)
             settle(self._run.pk, tokens=tokens, replies=len(seconds), reply_seconds=sum(seconds), **counts)
+            self._spotter.note(turn for _, _, turn in kept)
             if names - self._names:
                 remember_names(self._run.bot_id, names - self._names)
         self._names |= names

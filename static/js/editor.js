@@ -44,7 +44,7 @@ onRequest("after:swap", (ctx) => ctx.follows && composer.scrollIntoView({ block:
 onRequest("after:swap", (ctx) => {
   const form = ctx.target?.matches?.(".slot") && ctx.target.querySelector(".condition-form");
   if (!form || form.contains(document.activeElement)) return;
-  const wanted = ["[aria-invalid=true]", ".first-line :is(input, textarea)", "select"];
+  const wanted = ["[aria-invalid=true]", ".first-line :is(input, textarea)", "select", "input", "button"];
   wanted.map((selector) => form.querySelector(selector)).find(Boolean).focus();
 });
 

@@ -38,6 +38,8 @@ class Session:
 class BotSpec(Endpoint):
     # Whether Turnproof answers its tool calls with stub results.
     takes_tool_results: ClassVar[bool] = False
+    # Whether it answers `ask_for_names`.
+    lists_names: ClassVar[bool] = False
     # Whether a turn's metadata can be sent with its message.
     takes_metadata: ClassVar[bool] = False
 
@@ -50,6 +52,15 @@ class BotSpec(Endpoint):
     def blind_spots(self) -> dict[Sight, str]:
         """What it can never report, each with a sentence that says why."""
         return {}
+
+    @property
+    def declared_names(self) -> dict[str, list[str]]:
+        """The "slots", "tools", "flows" and "intents" that its settings name."""
+        return {}
+
+    async def ask_for_names(self, line: "Line") -> dict[str, list[str]]:
+        """The same, from the bot itself."""
+        raise BotError("This kind of bot cannot be asked what it has. Enter its names instead.")
 
     def trial_details(self, message: str, session: Session, line: "Line") -> dict[str, Any]:
         """What more the page of a connection test should show."""

@@ -77,6 +77,12 @@ class Tool(ConditionSpec):
         nearest = [call["arguments"] for call, size in zip(named, faults, strict=True) if size == fewest]
         return [{"arguments": renewed(self.arguments, given, more_keys=not self.exact_arguments)} for given in nearest]
 
+    def follows_from(self, other: ConditionSpec) -> bool:
+        is_bare = self.as_data().keys() <= {"id", "tool", "arguments"}
+        if is_bare and isinstance(other, Tool) and other.tool == self.tool and other.takes_new_value:
+            return not any(differences(self.arguments, other.arguments, more_keys=True))
+        return super().follows_from(other)
+
     async def check(self, scene: Scene) -> Verdict:
         calls: list[ToolCall] = scene.reported("tool_calls")
         visible = scene.reply.visible_tools

@@ -58,6 +58,10 @@ class ToolBot(ProtocolBot):
             raise ValueError(f"The tool “{twin}” is there twice.")
         return tools
 
+    @property
+    def declared_names(self) -> dict[str, list[str]]:
+        return {"tools": [tool.name for tool in self.tools]}
+
     def stubs(self, line: Line) -> dict[str, Any]:
         return {tool.name: tool.result for tool in self.tools} | dict(line.tool_results)
 

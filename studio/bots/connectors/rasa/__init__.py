@@ -5,6 +5,7 @@ from urllib.parse import urlsplit, urlunsplit
 from studio.bots.connectors.common.protocol import Advice, ProtocolBot, with_path
 from studio.bots.connectors.common.reading import json_object, reading, typed
 from studio.bots.connectors.http.contract import add_message
+from studio.bots.connectors.rasa.domain import names_in_domain
 from studio.bots.connectors.rasa.tracker import TURN_MARK, add_doings, events_of_turn
 from studio.bots.line import Line
 from studio.bots.spec import BotError, Session
@@ -24,6 +25,11 @@ _TRACKER_ADVICE: Advice = {
     404: "Its tracker cannot be read. Start Rasa with --enable-api, or switch off “Read the tracker”.",
     409: "Rasa has no trained model loaded.",
 }
+_DOMAIN_ADVICE: Advice = {
+    **_TRACKER_ADVICE,
+    **dict.fromkeys((401, 403), "Its domain needs the token that Rasa was started with (--auth-token)."),
+    404: "Its domain cannot be read. Start Rasa with --enable-api, or enter the names instead.",
+}
 
 
 class RasaBot(ProtocolBot):
@@ -31,6 +37,7 @@ class RasaBot(ProtocolBot):
     label = "Rasa"
     summary = "Rasa Open Source or Pro, with slots, actions, flows and intents from its tracker."
     key_place = "query:token"
+    lists_names = True
     takes_metadata = True
 
     url: Url
@@ -69,6 +76,11 @@ class RasaBot(ProtocolBot):
             )
         return reply
 
+    async def ask_for_names(self, line: Line) -> dict[str, list[str]]:
+        answer = await self.ask(line, self._api_url("/domain"), advice=_DOMAIN_ADVICE)
+        with reading(answer, line, "a Rasa domain"):
+            return names_in_domain(json_object(answer))
+
     async def _seed(self, session: Session, line: Line) -> None:
         if not self.tracker:
             raise BotError("This test sets slots before its first turn, which needs “Read the tracker” switched on.")
@@ -92,8 +104,11 @@ class RasaBot(ProtocolBot):
         return urlunsplit(parts._replace(path=path, query=query, fragment=""))
 
     def _tracker_url(self, session: Session, more: str = "", query: str = "") -> str:
+        return self._api_url(f"/conversations/{session.id}/tracker{more}", query)
+
+    def _api_url(self, path: str, query: str = "") -> str:
         root = _WEBHOOK.sub("", urlsplit(self._webhook_url).path)
-        return with_path(self._webhook_url, f"{root}/conversations/{session.id}/tracker{more}", query)
+        return with_path(self._webhook_url, f"{root}{path}", query)
 
 
 def _read_messages(answer: str) -> Reply:

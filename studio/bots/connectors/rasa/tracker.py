@@ -11,7 +11,7 @@ from studio.lib.conversation import Reply, ToolCall
 Event = dict[str, Any]
 TURN_MARK = "turnproof_turn"
 # It holds the first message's metadata, which is our own mark.
-_MARKED_SLOT = "session_started_metadata"
+MARKED_SLOT = "session_started_metadata"
 _HIDDEN_ACTIONS = (None, "action_listen", "action_session_start")
 _BOOKKEEPING = ("user_featurization", "entities", "stack")
 _NAME_KEYS = ("agent_id", "flow_id", "tool_name", "error_type")
@@ -37,7 +37,7 @@ def add_doings(reply: Reply, slots: Any, events: list[Event], opening: list[Even
         event["event"] == "bot" and optional(str, event.get("text")).strip() for event in events
     ):
         raise BotError("Rasa's tracker holds a reply that its webhook did not deliver. Use the REST channel.")
-    reply.slots = {name: value for name, value in typed(dict, slots).items() if name != _MARKED_SLOT}
+    reply.slots = {name: value for name, value in typed(dict, slots).items() if name != MARKED_SLOT}
     reply.tool_calls = [call for call in map(_as_call, events) if call]
     reply.events = list(_reported(events))
     reply.reports_assignments = True
@@ -71,7 +71,7 @@ def _reported(events: list[Event]) -> Iterator[Event]:
             yield from _understood(optional(dict, event.get("parse_data")))
         elif kind == "slot":
             # Forms repeat their slot events.
-            if name != _MARKED_SLOT and assigned.get(name) != (value := repr(event["value"])):
+            if name != MARKED_SLOT and assigned.get(name) != (value := repr(event["value"])):
                 assigned[typed(str, name)] = value
                 yield {"type": "slot", "name": name, "value": event["value"]}
         elif kind == "action":

@@ -1,0 +1,1 @@
+"""What a bot uses and a suite leaves unchecked."""

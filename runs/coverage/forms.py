@@ -1,0 +1,23 @@
+from django import forms
+
+from conditions.subjects import TOPICS
+from studio.lib.forms import TypedText
+
+MOST_NAMES = 500
+
+
+class NameList(TypedText):
+    def clean(self, value: str) -> list[str]:
+        names = list(dict.fromkeys(filter(None, map(str.strip, super().clean(value).split("\n")))))
+        if len(names) > MOST_NAMES:
+            raise forms.ValidationError(f"There are {len(names):,} names here, and the limit is {MOST_NAMES}.")
+        if long := next((name for name in names if len(name) > 200), None):
+            raise forms.ValidationError(f"The line “{long[:30]}…” is over 200 characters. Put one name on each line.")
+        return names
+
+
+def names_form(data: object, entered: dict[str, list[str]]) -> forms.Form:
+    form = forms.Form(data, initial={topic: "\n".join(names) for topic, names in entered.items()})  # type: ignore[arg-type]
+    for topic, title in TOPICS.items():
+        form.fields[topic] = NameList(label=title, required=False, help_text="One name on each line.")
+    return form

@@ -1,0 +1,1 @@
+"""Suggests conditions for a turn, from what the bot did in it."""
