@@ -22,7 +22,7 @@ def edit_provider(request: Request, pk: int | None = None) -> HttpResponse:
     form = provider_form(request, get_object_or_404(Provider, pk=pk) if pk else Provider())
     if form.is_valid():
         form.save()
-        record(Topic.SET_UP, "changed the model {}{}" if pk else "added the model {}{}", form.record, form.secrets_note)
+        record(Topic.SET_UP, form.deed, "model", form.record)
         tell(request, form.saved_message)
         return go(request, "providers")
     return render_form(request, "forms/fields.html" if request.htmx else "providers/edit.html", {"form": form})

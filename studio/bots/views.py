@@ -26,7 +26,7 @@ def edit_bot(request: Request, pk: int | None = None) -> HttpResponse:
     form = bot_form(request, bot)
     if form.is_valid():
         form.save()
-        record(Topic.SET_UP, "changed the bot {}{}" if pk else "added the bot {}{}", bot, form.secrets_note)
+        record(Topic.SET_UP, form.deed, "bot", bot)
         tell(request, form.saved_message)
         return go(request, "bots")
     return render_form(request, "forms/fields.html" if request.htmx else "bots/edit.html", {"form": form})

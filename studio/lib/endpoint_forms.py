@@ -98,10 +98,10 @@ class EndpointForm(SpecForm[E]):
         self.secrets = kept | entered
 
     def save(self) -> None:
-        self.secrets_note = ""
         sealed = self.record.sealed_secrets
-        if self.secrets != ({} if self.unreadable else self.record.secrets):
-            self.secrets_note = " and its secrets"
+        is_same = self.secrets == ({} if self.unreadable else self.record.secrets)
+        # For the audit trail, in which the noun and the name follow.
+        self.deed = ("changed" if self.record.pk else "added") + " the {} {}" + ("" if is_same else " and its secrets")
         self.record.store(self.spec.as_data(), self.secrets)
         if self.unreadable and not self.secrets and self.saved and self.saved.destinations == self.spec.destinations:
             # The right key may yet be put back.
