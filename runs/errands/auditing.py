@@ -11,10 +11,12 @@ _DEEDS = {
     "diagnose": "asked why {} is flaky",
     "make_specific": "asked a model to make {} more specific",
     "preview_edit": "previewed an edit of {}",
+    "reword": "asked a model to reword a message in {}",
     "talk": "talked to the bot in {}",
     "try_agent": "tried {}",
     "try_bot": "tested the connection to the bot {}",
     "try_provider": "tested the connection to the model {}",
+    "try_simulator": "tried {}",
 }
 
 

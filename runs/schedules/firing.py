@@ -100,7 +100,7 @@ def fire(seen: Schedule, now: datetime) -> None:
         schedule = Schedule.objects.get(pk=seen.pk)
         # A machine whose clock is behind could have set it to a time that was fired already.
         if not schedule.firings.filter(due_at=seen.next_at).exists():
-            with acting_as(Actor(Channel.SCHEDULE)):
+            with acting_as(Actor(Channel.SCHEDULE, name=f"The schedule “{schedule.name[:180]}”")):
                 _fire(schedule, seen.next_at, _missed(schedule, seen.next_at, now))
 
 

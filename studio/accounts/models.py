@@ -139,7 +139,7 @@ class Deed(models.Model):
 
     @property
     def who(self) -> str:
-        return self.person_name or ("A schedule" if self.channel == Channel.SCHEDULE else "Someone")
+        return self.person_name or "Someone"
 
 
 class AuditEntry(Deed):
@@ -148,3 +148,6 @@ class AuditEntry(Deed):
     pieces = JsonText()
     # The sentence again, for searching.
     text = models.TextField()
+
+    class Meta(Deed.Meta):
+        indexes = [models.Index(fields=["channel"])]

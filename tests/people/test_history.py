@@ -188,3 +188,16 @@ def test_a_state_that_sets_a_variable_which_its_judge_has_lost_is_refused(author
     Agent.objects.get().publish(JudgeSpec(name="Empathy", instructions="Is it kind?"), None)
     assert "Turn 1: Empathy has no variable “tone”" in words(undo(author, unjudged))
     assert not Condition.objects.filter(kind="judge").exists()
+
+
+def test_a_simulated_turn_comes_back_with_its_renamed_user(author, load):
+    hurried = {"name": "Hurried", "persona": "Types in fragments."}
+    test = load(
+        suite(DEMO, case("Rebook", {"simulate": "Hurried", "goal": "Get home"}), simulators=[hurried])
+    ).cases.get()
+    author.htmx(turn_url(0, "delete/"))
+    simulator = Agent.objects.get()
+    simulator.publish(simulator.spec.model_copy(update={"name": "Rushed"}), None)
+    assert "Simulated user [-Rushed] removed Turn 1 · Goal [-Get home]" in words(history(author, test))
+    undo(author, test)
+    assert Turn.objects.get().simulator == simulator

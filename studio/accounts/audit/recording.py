@@ -20,6 +20,8 @@ class Actor:
     channel: Channel
     # Asked each time, since its person is known only once a password or a token has been checked.
     request: HttpRequest | None = None
+    # Stands in the place of a person's, where there is none.
+    name: str = ""
     # What the work so far has done is in the trail, or needs no entry.
     is_accounted_for: bool = False
 
@@ -72,4 +74,6 @@ def record(topic: Topic, sentence: str, *things: Any, by: User | None = None, of
     same = {"person": person, "channel": actor.channel, "pieces": pieces}
     if not (often and AuditEntry.objects.filter(created_at__gt=timezone.now() - ONE_SITTING, **same).exists()):
         text = "".join(words for words, _ in pieces)
-        AuditEntry.objects.create(topic=topic, text=text, person_name=person.name if person else "", **same)
+        AuditEntry.objects.create(
+            topic=topic, text=text, person_name=person.name if person else actor.name[:200], **same
+        )
