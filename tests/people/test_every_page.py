@@ -59,13 +59,16 @@ def broken(answers):
 
 
 def test_no_role_is_offered_a_control_that_it_cannot_use(busy, sign_in):
+    wrong = []
     for role in (Role.VIEWER, Role.REVIEWER, Role.AUTHOR):
         answers, offered = crawl(sign_in(role), "/")
         assert len(answers) > 40
         assert broken(answers) == {}
         for (method, path), page in offered.items():
             takes_post = resolve(path).func.access.post is not None
-            assert role >= role_for(method, path, takes_post=takes_post), f"{page} offers {role.label} {method} {path}"
+            if role < role_for(method, path, takes_post=takes_post):
+                wrong.append(f"{page} offers {role.label} {method} {path}")
+    assert not wrong, "\n".join(wrong)
 
 
 def assert_readable(run, admin, api):
