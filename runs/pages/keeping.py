@@ -7,7 +7,7 @@ from runs.models import Result
 from studio.accounts.access import allow
 from studio.accounts.models import Role
 from studio.exchange.choices import REPLY_CHECKS
-from studio.lib.web import Request, go, number, render_form, tell, warn
+from studio.lib.web import Request, go, number, render_form, tell
 from studio.suites.copying import free_name
 from studio.suites.models import Case, Suite
 
@@ -50,7 +50,5 @@ def keep(request: Request, pk: int) -> HttpResponse:
             form.add_error(None, str(error))
         else:
             tell(request, f"Made the test {case.name}.")
-            for lost in case.settings.get("lost", [])[:5]:
-                warn(request, lost["reason"])
             return go(request, case)
     return render_form(request, "forms/dialog.html", {"form": form, "title": "Keep as a new test", "verb": "Make test"})

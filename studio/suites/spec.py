@@ -119,7 +119,7 @@ class TurnSettings(Fillable):
 
 
 class Lost(Spec):
-    """A check that an import could not carry over whole."""
+    """A check that could not be carried over whole, from an imported file or a simulated turn."""
 
     file: Text
     line: Annotated[int | None, Field(ge=1, strict=True), AS_VALUE] = None
