@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from studio.lib.archives import is_archive
 from studio.lib.placeholders import is_name
 from studio.lib.tables import TableError, read_clipboard, read_table
 from studio.lib.text import storable
@@ -20,7 +21,9 @@ def named_table(content: bytes | str) -> dict[str, Any]:
     width = range(len(table.header.cells))
     rows = _as_cells([[line.cell(column) for column in width] for line in table.rows])
     notes = [f"Line {line.number} is above the column names, and was left out." for line in table.above]
-    notes += [f"Only the sheet “{table.sheet}” was read."] if len(table.sheets) > 1 else []
+    notes += (
+        ["Only the first sheet with a table is read."] if isinstance(content, bytes) and is_archive(content) else []
+    )
     return {"columns": table.header.cells, "rows": rows, "note": " ".join(notes)}
 
 

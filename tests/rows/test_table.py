@@ -145,3 +145,11 @@ def test_pasted_cells_keep_their_places(pasted, expected):
 def test_a_pasted_table_is_divided_as_its_names_are():
     assert pasted_table("message\nHi, there\nBye, now\n")["rows"] == [["Hi, there"], ["Bye, now"]]
     assert pasted_table("city,n\nOslo,1\n")["rows"] == [["Oslo", "1"]]
+
+
+def test_saving_a_tests_settings_or_copying_it_keeps_its_rows(trip, admin):
+    before, settings = saved(), reverse("case-settings", args=[trip.pk])
+    admin.htmx(settings, {"name": "Renamed", "revision": admin.get(settings).context["revision"]})
+    assert (Case.objects.get().name, saved()) == ("Renamed", before)
+    admin.post(reverse("duplicate-cases", args=[trip.suite_id]), {"case": trip.pk})
+    assert [len(case.fillings) for case in Case.objects.all()] == [3, 3]
