@@ -109,8 +109,8 @@ def cancel_as(request: Request, run: Run) -> None:
     """For a reviewer or better, from a page or the API."""
     if run.scope != Run.Scope.REGRADE:
         demand(request, Role.AUTHOR)
-    stop_run(run.pk, f"{request.user.name} cancelled the run.")
     if not run.finished_at:
+        stop_run(run.pk, f"{request.user.name} cancelled the run.")
         record(Topic.RUNS, "cancelled {}", run.named)
 
 
