@@ -17,6 +17,7 @@ from tests.real import counterparts
 from tests.support.processes import Home
 
 SUITES = Path(__file__).parent / "suites"
+IMPORTS = Path(__file__).parent / "imports"
 EXPECTED = re.compile(r"(passed|failed|error)(?: “(.+)”)?: ")
 
 
@@ -28,7 +29,7 @@ def model_suites(kind):
 
 # The bot's folder, how to start it, and each suite with the words to replace in it.
 CHECKS = {
-    "rasa": ("rasa", counterparts.rasa, [("rasa", {}), ("rasa-without-token", {})]),
+    "rasa": ("rasa", counterparts.rasa, [("rasa", {}), ("rasa-without-token", {}), ("imported rasa", {})]),
     "ag-ui": ("ag-ui", counterparts.ag_ui, [("ag-ui", {})]),
     "langgraph": (
         "langgraph",
@@ -52,9 +53,19 @@ def surprise(test):
     return f"{test['outcome']}: {messages} Replies: {[turn['replies'] for turn in test['turns']]}"
 
 
+def imported(home, name):
+    """The suite that a folder of another tool's tests becomes, with the bot of our own suite of that name."""
+    done = home.command("import", IMPORTS / name)
+    if done.returncode:
+        sys.exit(f"The tests of {name} were not imported.\n{done.stdout}{done.stderr}")
+    bot = re.search(r"^bot: .*", (SUITES / f"{name}.yaml").read_text(), re.MULTILINE)[0]
+    return f"{home.command('export', name).stdout}{bot}\n"
+
+
 def run_suite(home, name, words):
     """Whether each test went as expected."""
-    text = (SUITES / f"{name}.yaml").read_text()
+    folder = name.removeprefix("imported ")
+    text = imported(home, folder) if folder != name else (SUITES / f"{name}.yaml").read_text()
     for word, value in words.items():
         text = text.replace(word, value)
     report = home.folder / "report.json"

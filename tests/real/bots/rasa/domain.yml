@@ -1,5 +1,5 @@
 version: "3.1"
-intents: [greet, book, inform, menu, silent, crash, whoami, reset]
+intents: [greet, book, inform, menu, silent, crash, whoami, where, reset]
 entities: [city, guests]
 slots:
   city: {type: text, influence_conversation: false, mappings: [{type: from_entity, entity: city}]}
@@ -8,7 +8,7 @@ slots:
   name: {type: text, influence_conversation: false, mappings: [{type: custom}]}
 forms:
   booking_form: {required_slots: [city, guests]}
-actions: [action_book_table, action_crash, action_silent]
+actions: [action_book_table, action_crash, action_silent, action_where]
 responses:
   utter_greet: [{text: "Hello!\n\nI can book a table."}]
   utter_options:

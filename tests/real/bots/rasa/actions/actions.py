@@ -27,3 +27,13 @@ class Silent(Action):
 
     def run(self, dispatcher, tracker, domain):
         return []
+
+
+class Where(Action):
+    def name(self):
+        return "action_where"
+
+    def run(self, dispatcher, tracker, domain):
+        sent = tracker.latest_message["metadata"]
+        dispatcher.utter_message(text=f"You are on {sent.get('channel', 'nowhere')}, in {sent.get('language')}.")
+        return []

@@ -1,0 +1,5 @@
+fixtures:
+  - guest:
+      - name: Guest
+  - in_paris:
+      - city: Paris

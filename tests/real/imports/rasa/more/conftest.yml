@@ -1,0 +1,3 @@
+fixtures:
+  - guest:
+      - name: Visitor
