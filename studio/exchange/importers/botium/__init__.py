@@ -1,5 +1,6 @@
 """BotiumScript text files. They are only read: no hook is run, and no variable, file or address is looked up."""
 
+import re
 from collections import defaultdict
 
 from studio.exchange.bundle import Bundle, File
@@ -14,6 +15,13 @@ _UNREAD = tuple(
     for kind in ("convo", "pconvo", "utterances", "scriptingmemory")
     for suffix in ("csv", "yml", "yaml", "json", "md", "xlsx")
 )
+
+
+_CONVOS_KEY = re.compile(rb"^convos *:", re.MULTILINE)
+
+
+def _is_unread(file: File) -> bool:
+    return file.has_suffix(*_UNREAD) or (file.has_suffix(".yml", ".yaml") and bool(_CONVOS_KEY.search(file.content)))
 
 
 def _is_config(file: File) -> bool:
@@ -42,17 +50,18 @@ class BotiumTests(Importer):
     label = "Botium convos"
 
     def claims(self, file: File) -> bool:
-        return _is_config(file) or file.has_suffix(*SUFFIXES, *_UNREAD)
+        return _is_config(file) or file.has_suffix(*SUFFIXES) or _is_unread(file)
 
     def read(self, bundle: Bundle) -> list[SuiteDraft]:
         suite, budget, plans = SuiteDraft(_suite_name(bundle.files)), Budget(), []
         for config, files in _by_config(bundle.files).items():
             for file in files:
-                if file.has_suffix(*_UNREAD):
+                if _is_unread(file):
                     suite.lose(file.at(1), "Only Botium's text files (.txt) can be imported, so this is left out.")
             project = Project(config, files, suite)
             # All are measured before any is built, so that a refusal is quick.
             plans += [plan_copies(convo, project, budget) for convo in project.convos()]
+            project.note_unused_tables()
         for plan in plans:
             add_copies(suite, plan)
         if not suite.tests and not suite.lost:

@@ -66,6 +66,7 @@ def plan_copies(convo: Convo, project: Project, budget: Budget) -> Plan:
     variants = (variant for text in set(texts) for variant in utterances.variants(text)) if project.tables else ()
     used = {name for variant in variants for name in VARIABLE.findall(variant)}
     tables = [sets for names, sets in project.tables.items() if names & used]
+    project.used_variables |= used
     tests = math.prod(map(len, tables))
     if tests * wordings > MOST_COPIES:
         raise convo.at.error(
@@ -92,6 +93,9 @@ def add_copies(suite: SuiteDraft, plan: Plan) -> None:
     for sets in [*([()] if keeps_original else []), *itertools.product(*plan.tables)]:
         test = CaseDraft(convo.at, _named(convo.name, "".join(f".{data.name}" for data in sets)))
         values = {name: value for data in sets for name, value in data.values.items()}
+        for data in sets:
+            if empty := ", ".join(name for name, value in data.values.items() if not value):
+                test.lose(data.at, f"This data set has no value for {empty}. As in Botium, the name stays in the text.")
         memory = Memory(values, is_on=project.has_memory, capture_mode=config.text("SCRIPTING_MEMORY_MATCHING_MODE"))
         choices = add_turns(convo.steps, Context(project, test, memory))
         if choices and config.text(_MODE) == "random":

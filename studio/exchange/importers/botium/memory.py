@@ -11,6 +11,10 @@ from studio.exchange.source import Spot
 
 VARIABLE = re.compile(r"\$[A-Za-z]\w+", re.ASCII)
 _CALL = re.compile(r"\(.{1,500}?(?<!\\)\)")
+_TABLE_FORM = (
+    "Each data set needs a name, and variables that start with $. "
+    "A table has a header such as “|$item|$price” on its first line, and then rows such as “Tea|tea|5”."
+)
 _CAPTURES = {"word": r"\w+", "joker": r"[\s\S]+"}
 
 
@@ -33,11 +37,13 @@ Pieces = list[str | Gap]
 
 
 def _data_sets(file: File, columns: str) -> Iterator[DataSet]:
-    lines = [(file.at(n), line) for n, line in enumerate(file.text.split("\n"), 1) if line.strip()]
+    lines = [(file.at(n), line) for n, line in enumerate(file.text.split("\n"), 1) if line.strip("| \t")]
     table = [(at, [cell.strip() for cell in line.split("|")]) for at, line in lines]
     if len(table) < 2:
         raise file.at(1).error("A scripting memory table needs a header and at least one row.")
     (top, (_, *heads)), *rows = table
+    while heads and not heads[-1]:
+        heads.pop()
     if columns == "testcasenames" or (not columns and rows[0][1][0].startswith("$")):
         for index, name in enumerate(heads, 1):
             yield DataSet(top, name, {cells[0]: "".join(cells[index : index + 1]) for _, cells in rows})
@@ -54,7 +60,7 @@ def read_tables(files: Iterable[File], columns: str) -> dict[frozenset[str], lis
         for data in _data_sets(file, columns):
             names = frozenset(data.values)
             if not data.name or not names or not all(name.startswith("$") and name[1:] for name in names):
-                raise data.at.error("Each data set needs a name, and variables that start with $, with | between them.")
+                raise data.at.error(_TABLE_FORM)
             if names not in groups:
                 for name in sorted(names):
                     if owners.setdefault(name, names) != names:

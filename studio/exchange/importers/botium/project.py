@@ -35,6 +35,12 @@ class Project:
         self.has_memory = self._has_memory()
         columns = self.config.text("SCRIPTING_MEMORY_COLUMN_MODE").lower()
         self.tables = read_tables(self._files[TABLE] if self.has_memory else (), columns)
+        self.used_variables: set[str] = set()
+
+    def note_unused_tables(self) -> None:
+        for names, sets in self.tables.items():
+            if not names & self.used_variables:
+                self._suite.lose(sets[0].at, f"No convo uses {', '.join(sorted(names))}, so this table is left out.")
 
     def _has_memory(self) -> bool:
         """It is often switched on outside botium.json, so files that make no sense without it switch it on here."""
