@@ -109,5 +109,6 @@ def test_agents_travel_in_the_suite_file_and_an_import_asks_before_it_changes_on
     assert "<del>tone</del><ins>mood</ins>" in preview.text
     assert "<del>True</del><ins>False</ins>" in preview.text
     assert (agent("Empathy").number, agent("Limits").number) == (1, 1)
-    admin.post("/import/", {"previewed": preview.context["previewed"], "approval": preview.context["report"].approval})
+    shown = {"previewed": preview.context["digest"], "approval": preview.context["report"].approval}
+    admin.post("/import/", {"file": path.open(), "confirm": "1", **shown})
     assert (agent("Empathy").number, agent("Limits").number) == (2, 2)
