@@ -11,7 +11,7 @@ from conditions.verdicts import CannotTellError, Comparison, Verdict, holds
 from studio.lib.conversation import Sight, event_name
 from studio.lib.placeholders import TEXT, VALUE
 from studio.lib.spec import AS_VALUE, FilledText, Flag, Name, Values
-from studio.lib.text import normalise
+from studio.lib.text import normalise, quoted
 
 
 def _label(event: Mapping[str, Any]) -> str:
@@ -45,7 +45,8 @@ class Event(ConditionSpec):
         words += [word for name in self.or_names for word in ("or", code(name))]
         words += ["of type", code(self.type)] if self.type else []
         words.append(self.either("happens", "does not happen"))
-        words += ["with", code(spelt(self.details))] if self.details else []
+        for key, value in self.details.items():
+            words += [f"with {key}", code(spelt(value))]
         if self.min_confidence is not None:
             words += ["with a confidence of at least", code(f"{self.min_confidence:g}")]
         words += ["after", code(", then ".join(self.after))] if self.after else []
@@ -64,7 +65,7 @@ class Event(ConditionSpec):
         events = [*(scene.reply.opening_events if self.with_opening else ()), *scene.reported("events")]
         names = " or ".join(self._names)
         wanted = f"{self.type} {names}" if self.type else names
-        how = f" with {spelt(self.details)}" if self.details else ""
+        how = "".join(f" with {key} {quoted(value)}" for key, value in self.details.items())
         how += f" with a confidence of at least {self.min_confidence:g}" if self.min_confidence is not None else ""
         how += f" after {', then '.join(self.after)}" if self.after else ""
         later = self._later(events)

@@ -88,7 +88,7 @@ class Slot(ConditionSpec):
         switches = notes(
             same_type=self.same_type,
             at_some_point_in_this_turn=self.this_turn and not self.last_value,
-            as_its_last_change_in_this_turn=self.last_value,
+            by_its_last_change_in_this_turn=self.last_value,
             session_start_included=self.with_opening,
         )
         return ["Slot", code(self.slot), verb, *value, *switches]

@@ -87,7 +87,11 @@ class Utterance(AboutText):
             opening = f"{self.either('Some', 'No')} message {verb}"
         else:
             opening = f"{self.subject if self.message else 'Reply'} {self.either(verb, negated_verb)}"
-        switches = {"plain_text": self.plain_text, "unsplit": self.unsplit, "or_no_reply": self.allow_silence}
+        switches = {
+            "plain_text": self.plain_text,
+            "with_all_its_paragraphs": self.unsplit,
+            "or_no_reply": self.allow_silence,
+        }
         return [opening, code(text), *notes(any_case=self.ignore_case, **switches)]
 
 
