@@ -90,7 +90,7 @@ def _by_email(delivery: Delivery, notice: Notice) -> None:
     try:
         server.open()
         server.send_messages([message])
-    except (OSError, ValueError) as error:
+    except Exception as error:
         cause = Masker(filter(None, [settings.EMAIL_HOST_PASSWORD])).text(_smtp_cause(error))
         raise NotSentError(f"The mail server {shorten(cause, 200)}") from None
     finally:

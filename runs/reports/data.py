@@ -4,16 +4,27 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, Self
 
 from django.db.models import QuerySet
 
+from conditions.spec import ConditionSpec
 from runs.models import Overruling, Result, Run, TurnResult
 from runs.review.originals import as_it_was, overrulings_of
 from runs.transcript import Check, Step, steps_of
 from studio.lib.conversation import PARTS, Outcome
 
 _BATCH = 500
+
+
+class Sentence(str):
+    """A condition in words. It is plain text to most reports, and the HTML one styles it from its phrases."""
+
+    def __new__(cls, spec: ConditionSpec) -> Self:
+        return super().__new__(cls, spec.description)
+
+    def __init__(self, spec: ConditionSpec) -> None:
+        self.spec = spec
 
 
 def _overruling(overruling: Overruling) -> dict[str, Any]:
@@ -43,7 +54,7 @@ def _overruled(result: Result) -> dict[str, Any]:
 def _condition(check: Check, step: Step) -> dict[str, Any]:
     verdict = check.verdict
     data = {"outcome": verdict["outcome"], "message": verdict.get("message", ""), "id": check.spec.id}
-    data |= {"kind": check.spec.key, "condition": check.spec.description}
+    data |= {"kind": check.spec.key, "condition": Sentence(check.spec)}
     data |= {key: verdict[key] for key in ("quote", "model", "tokens", "cost", "reused", "printed") if key in verdict}
     if check.overruling:
         data |= {"original_outcome": check.original, "overruling": _overruling(check.overruling)}

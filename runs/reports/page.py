@@ -39,9 +39,11 @@ def _for_display(test: dict[str, Any]) -> dict[str, Any]:
         turn["quotes"] = [condition["quote"] for condition in turn["conditions"] if "quote" in condition]
         for condition in turn["conditions"]:
             condition["needs_reading"] = condition["outcome"] != Outcome.PASSED or not _TELLING.isdisjoint(condition)
-        turn["was_answered"] = "seconds" in turn
+            condition |= {"spec": condition["condition"].spec, "version": condition.get("version")}
+        turn["was_answered"], turn["simulated"] = "seconds" in turn, "simulate" in turn
     is_explained = any(turn["outcome"] == test["outcome"] for turn in test["turns"])
-    return test | {"warning": "" if is_explained or test["outcome"] == Outcome.PASSED else test["message"]}
+    warning = "" if is_explained or test["outcome"] == Outcome.PASSED else test["message"]
+    return test | {"warning": warning}
 
 
 def as_html(run: Run) -> bytes:

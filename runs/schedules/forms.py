@@ -80,7 +80,7 @@ class ScheduleForm(OptionsForm):
         label="Only tests with these tags",
         required=False,
         max_length=2000,
-        help_text="With commas between them. A test needs any one of them. Empty means the whole suite.",
+        help_text="Any of them, with commas between. Empty means the whole suite.",
     )
     destinations = forms.ModelMultipleChoiceField(
         Destination.objects.all(),
