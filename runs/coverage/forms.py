@@ -7,6 +7,10 @@ MOST_NAMES = 500
 
 
 class NameList(TypedText):
+    def widget_attrs(self, widget: forms.Widget) -> dict[str, int]:
+        # In a box of one row, Enter would send the form.
+        return {"rows": 3}
+
     def clean(self, value: str) -> list[str]:
         names = list(dict.fromkeys(filter(None, map(str.strip, super().clean(value).split("\n")))))
         if len(names) > MOST_NAMES:

@@ -75,7 +75,7 @@ def _meant(subject: Subject, known: Mapping[str, Mapping[str, Entry]]) -> Iterat
 def sections(bot: Bot, inventory: Inventory, suites: list[Suite]) -> list[Section]:
     known = _known(bot, inventory)
     strangers: defaultdict[str, dict[str, Entry]] = defaultdict(dict)
-    for subject, case in checked_in(suite.pk for suite in suites).items():
+    for subject, case in checked_in([suite.pk for suite in suites]).items():
         entries = list(_meant(subject, known))
         if not entries and not any(names_in(subject.name)):
             entries = [strangers[subject.topic].setdefault(subject.name, Entry(subject.name))]

@@ -48,7 +48,7 @@ def _unreported(bot: Bot) -> dict[str, str]:
         replies = [Reply(**reply) for reply in stored[:REPLIES_READ]]
         for part, label in PARTS.items():
             if replies and all(part in reply.unreported for reply in replies):
-                reasons[part] = f"It left {label} out of each answer that was read from run {run.pk} ({len(replies)})."
+                reasons[part] = f"It left {label} out of every reply that was looked at in run {run.pk}."
     return reasons | {str(sight): reason for sight, reason in bot.spec.blind_spots.items()}
 
 
@@ -58,7 +58,7 @@ def unreportable(suite: Suite, bot: Bot | None) -> Listing:
         return Listing([])
     agents = {name: agent.spec for name, agent in published_agents().items()}
     needy = [name for name in agents if reasons.keys() & set(read_condition(dict([name])).sights(agents))]
-    blind = [found.text for found in footprints() if reasons.keys() & set(found.sights)]
+    blind = [found.text for found in footprints([suite.pk]) if reasons.keys() & set(found.sights)]
     conditions = in_suites([suite.pk]).select_related("turn__case", "agent").defer("turn__case__settings")
     found = list(conditions.filter(footprint__in=blind)[: MOST_LISTED + 1])
     if needy:

@@ -26,7 +26,7 @@ def test_a_gap_in_coverage_is_closed_with_suggested_conditions(studio, page, ser
     page.get_by_role("row", name="/chat").get_by_role("link", name="Coverage").click()
     coverage = page.url
     page.get_by_role("button", name="Enter names").click()
-    page.get_by_label("Slots").fill("seat")
+    page.get_by_label("Slots").press_sequentially("city\nseat")
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("Slots: 0 of 3 checked")).to_be_visible()
     page.get_by_label("See where city was used").click()
@@ -59,3 +59,11 @@ def test_a_new_value_is_accepted_for_a_group_undone_and_accepted_singly(studio, 
     expect(page.locator("#banners")).to_contain_text("accepted a new value")
     page.get_by_role("button", name="Re-grade").click()
     expect(page.get_by_text("1 of 2 passed")).to_be_visible()
+
+
+def test_the_names_that_a_bot_gives_show_without_a_reload(studio, page, serve):
+    studio.load(suite({"name": "Rasa", "kind": "rasa", "url": serve(lambda _: {"intents": ["greet"]}).url}))
+    page.get_by_role("link", name="Bots").click()
+    page.get_by_role("row", name="Rasa").get_by_role("link", name="Coverage").click()
+    page.get_by_role("button", name="Ask the bot what it has").click()
+    expect(page.get_by_role("row", name="greet")).to_contain_text("Not checked")

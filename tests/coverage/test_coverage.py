@@ -61,7 +61,9 @@ def test_what_is_deleted_checks_nothing(admin, played, deleted):
     assert gaps(admin) >= {"trip", "rebook", "ask"}
 
 
-def test_another_bots_suite_counts_only_once_it_has_run_on_this_one(admin, bot, load, played):
+@pytest.mark.parametrize("few_tests", [0, 1000])
+def test_another_bots_suite_counts_only_once_it_has_run_on_this_one(admin, bot, load, played, monkeypatch, few_tests):
+    monkeypatch.setattr("runs.coverage.footprints.FEW_TESTS", few_tests)
     other = load(suite(bot_data(bot.server, name="Other"), case("b", turn("Go", {"tool": "book"})), name="Second"))
     assert "book" in gaps(admin)
     Run.objects.update(suite=other)
