@@ -1,5 +1,6 @@
 """The named files of one import, from uploads, paths, folders and ZIP files, within limits."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,6 +16,7 @@ from studio.lib.text import storable, unix_lines
 MOST_BYTES = 20_000_000
 # The name of text that comes from no file.
 PASTED = "Pasted text.txt"
+_FENCED = re.compile(r"```\w*\n(.*\n)```\s*", re.DOTALL)
 _CLUTTER = ("__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini")
 
 
@@ -70,7 +72,9 @@ class File:
     @cached_property
     def text(self) -> str:
         self.check_size()
-        return self.decoded(self.encoding or self._likely_encoding)
+        text = self.decoded(self.encoding or self._likely_encoding)
+        # Copied from a chat or a page of Markdown. The lines keep their numbers.
+        return "\n" + fenced[1] if (fenced := _FENCED.fullmatch(text)) else text
 
 
 def read_path(path: Path) -> bytes:

@@ -22,11 +22,11 @@ def import_bundle(
     progress("Reading", 0, 0)
     sources = read_bundle(bundle)
     report = import_files(sources, into=into, author=author, dry_run=dry_run, approval=approval, progress=progress)
-    unread = sort_bundle(bundle).get(None, Bundle([])).files
-    report.skipped += [Loss(file.name, None, "It is in no format that can be imported.")._asdict() for file in unread]
+    names = dict.fromkeys(file.name for file in sort_bundle(bundle).get(None, Bundle([])).files)
+    report.skipped += [Loss(name, None, "It is in no format that can be imported.")._asdict() for name in names]
     report.notes[:0] = [
         f"{file.name} is read as {ENCODINGS.get(encoding, encoding)}. If letters look wrong, choose another encoding."
         for file in bundle.files
-        if (encoding := file.guessed_encoding)
+        if (encoding := file.guessed_encoding) and file.name not in names
     ]
     return report

@@ -11,7 +11,7 @@ from studio.lib.text import shorten
 
 # A test or one of its parts as a suite file holds it, without ids.
 Data = dict[str, Any]
-# Apart from a turn's conditions and the user's message, these are not merged as settings.
+# These are merged item by item, and all other keys as settings.
 _LISTS = ("turns", "conditions", "lost")
 
 

@@ -1,5 +1,6 @@
 """From tests in a document to rows in the database."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -38,12 +39,26 @@ def _rows_for(kind: Callable[..., R], documents: Sequence[Any], existing: Iterab
     return rows, [left for left in in_place if left.uid in by_id]
 
 
-def _save(kind: type[R], rows: list[R], left_over: list[R]) -> None:
+def _state(row: Restorable) -> str:
+    """As text, in which true and 1 differ."""
+    return repr([getattr(row, field.attname) for field in row._meta.concrete_fields])
+
+
+def _saved_rows(kind: type[R], parent: str, keys: Iterable[int]) -> tuple[dict[int, list[R]], dict[int, str]]:
+    """By parent, with the deleted ones, and the state in which each was found."""
+    rows: dict[int, list[R]] = defaultdict(list)
+    for row in kind.everything.filter(**{f"{parent}__in": keys}):
+        rows[getattr(row, f"{parent}_id")].append(row)
+    return rows, {row.pk: _state(row) for siblings in rows.values() for row in siblings}
+
+
+def _save(kind: type[R], rows: list[R], left_over: list[R], found: Mapping[int, str]) -> None:
     for row in left_over:
         row.deleted_at = timezone.now()
-    for row in [*rows, *left_over]:
-        if row.pk:
-            row.save()
+    changed = [row for row in [*rows, *left_over] if row.pk and _state(row) != found.get(row.pk)]
+    fields = [field.name for field in kind._meta.concrete_fields if not field.primary_key]
+    # Many times quicker than bulk_update.
+    kind.everything.bulk_create(changed, update_conflicts=True, unique_fields=["pk"], update_fields=fields)
     kind.everything.bulk_create([row for row in rows if not row.pk])
 
 
@@ -58,31 +73,30 @@ def save_cases(pairs: Sequence[tuple[Case, CaseDocument]], agents: Mapping[Agent
         if test.rows:
             settings["rows"] = identified(test.rows, case.settings.get("rows", ()))
         case.name, case.settings, case.deleted_at = test.name, settings, None
-        if case.pk:
-            case.save()
-    Case.everything.bulk_create([case for case, _ in pairs if not case.pk])
+    _save(Case, [case for case, _ in pairs], [], {})
     Tag.objects.bulk_create(Tag(case=case, name=name) for case, test in pairs for name in test.tags)
 
     turns: list[tuple[Turn, TurnDocument]] = []
     spare_turns: list[Turn] = []
+    turns_of, found = _saved_rows(Turn, "case", saved_cases)
     for case, test in pairs:
-        rows, spare = _rows_for(Turn, test.turns, Turn.everything.filter(case=case) if case.pk in saved_cases else ())
+        rows, spare = _rows_for(Turn, test.turns, turns_of[case.pk])
         for turn, document in zip(rows, test.turns, strict=True):
             turn.case = case
             turn.take(document, agents)
             turns.append((turn, document))
         spare_turns += spare
     saved_turns = {turn.pk for turn, _ in turns if turn.pk}
-    _save(Turn, [turn for turn, _ in turns], spare_turns)
+    _save(Turn, [turn for turn, _ in turns], spare_turns, found)
 
     conditions: list[Condition] = []
     spare_conditions: list[Condition] = []
+    conditions_of, found = _saved_rows(Condition, "turn", saved_turns)
     for turn, document in turns:
-        existing = Condition.everything.filter(turn=turn) if turn.pk in saved_turns else ()
-        kept, dropped = _rows_for(Condition, document.conditions, existing)
+        kept, dropped = _rows_for(Condition, document.conditions, conditions_of[turn.pk])
         for condition, spec in zip(kept, document.conditions, strict=True):
             condition.turn = turn
             condition.take(spec, agents)
         conditions += kept
         spare_conditions += dropped
-    _save(Condition, conditions, spare_conditions)
+    _save(Condition, conditions, spare_conditions, found)

@@ -74,6 +74,7 @@ class Upload:
         for sheet in (sheet for book in self.books for sheet in book.sheets):
             for column, guessed in zip(sheet.columns, columns_of(sheet.table, {}), strict=True):
                 cells = [cell for row in sheet.table.rows[:200] if (cell := row.cell(column.place)).strip()]
+                cells = list(dict.fromkeys(cells))
                 guess = column.use if not column.is_chosen else guessed.use
                 found.setdefault(column.key.casefold(), ColumnChoice(column, guess, cells[:_SAMPLE_CELLS]))
         return list(found.values())

@@ -49,7 +49,7 @@ def test_a_folder_of_many_files_goes_into_a_new_suite(page, tmp_path):
     page.get_by_label("Import into").select_option(label="A new suite…")
     page.get_by_label("Name of the new suite").fill("Old chats")
     page.get_by_label("Choose a folder").set_input_files(folder.parent)
-    expect(preview(page)).to_contain_text("120 new and 0 changed, in Old chats")
+    expect(preview(page)).to_contain_text("120 new tests and 0 changed, in Old chats")
     expect(preview(page)).to_contain_text("chats/old/logo.png")
     press_import(page)
     expect(page.get_by_role("heading", name="Old chats")).to_be_visible()

@@ -7,13 +7,13 @@ from studio.suites.models import Case
 from tests.support.suites import case, suite, turn
 
 DEMO = {"name": "Demo", "kind": "demo"}
-LOST = "My flight to Lisbon was cancelled. It is QX41LM."
+LOST = "My flight to {{ city }} was cancelled. It is QX41LM."
 
 
 @pytest.fixture
 def saved(load, run):
-    turns = turn(LOST, {"slot": "destination", "value": "Lisbon"}, {"contains": "never"}), turn("Not reached")
-    made = load(suite(DEMO, case("Rebook", *turns)))
+    turns = turn(LOST, {"slot": "destination", "value": "{{ city }}"}, {"contains": "never"}), turn("Not reached")
+    made = load(suite(DEMO, case("Rebook", *turns, rows=[{"city": "Lisbon"}])))
     assert run(saved="Suite").outcomes == ["failed"]
     return made
 
@@ -23,7 +23,7 @@ def keep(client, saved, checks):
     return client.htmx(url, client.get(url).context["form"].initial | {"name": "Kept", "checks": checks})
 
 
-def test_a_kept_conversation_has_the_turns_that_were_sent(admin, saved):
+def test_a_kept_conversation_has_the_turns_that_were_sent_with_its_rows_values(admin, saved):
     assert keep(admin, saved, "own")["HX-Redirect"] == Case.objects.get(name="Kept").get_absolute_url()
     (kept,) = suite_document(saved).tests[1].turns
     assert kept.user == "My flight to Lisbon was cancelled. It is QX41LM."

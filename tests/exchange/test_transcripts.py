@@ -24,7 +24,7 @@ FORMS = [
     ("chat.txt", "User: 00731\nBot: Note: one\ntwo\nUser: no"),
     ("chat.txt", "\ufeffCUSTOMER : 00731\r\n\r\nagent:Note: one\r\nAgent: two\r\n\r\nCustomer:\r\nno\r\n"),
     ("chat.txt", "[10:32] User: 00731\n[10:32:05] Bot: Note: one\ntwo\nUser (10:33 AM): no".encode("utf-16")),
-    ("chat.md", "**User:** 00731\n\n**Assistant**: Note: one\ntwo\n\n- User: no"),
+    ("chat.md", "**User:** 00731\n\n**Assistant**: Note: one  \ntwo\n\n- User: no"),
     ("chat.json", json.dumps(MESSAGES)),
     ("chat.json", json.dumps({"model": "m", "messages": MESSAGES}, indent="\t")),
     ("chat.json", json.dumps([said(m["role"], [{"type": "text", "text": m["content"]}]) for m in MESSAGES])),
@@ -69,6 +69,12 @@ def test_tool_calls_become_conditions_and_their_results_are_kept(calling):
     assert read_tests(text, "a.json") == [case("a", turn("Hi", *conditions, tool_results={"find": "found"}))]
 
 
+def test_the_answer_to_a_picture_is_not_taken_for_more_of_the_answer_before():
+    messages = [*MESSAGES[:2], said("user", [{"type": "image_url"}]), said("assistant", "A cat"), MESSAGES[2]]
+    (test,) = read_tests(json.dumps(messages), "chat.json")
+    assert (test["turns"], len(test["lost"])) == (READ[0]["turns"], 2)
+
+
 def test_each_line_of_a_training_file_is_a_test():
     lines = [json.dumps({"messages": [said("user", text)]}) for text in "ab"]
     assert [test["name"] for test in read_tests("\n\n".join(lines), "a.jsonl")] == ["a", "b"]
@@ -96,7 +102,8 @@ def test_what_is_no_conversation_is_refused_with_its_cause(text, message):
         read_tests(text, "a.json")
 
 
-texts = st.text('aé0 \n\t:*"[\u2028', max_size=10).map(str.strip).filter(bool)
+texts = st.text('aé0 \n\t:*"[\u2028', max_size=10).map(str.strip)
+texts = texts.filter(lambda text: text and " \n" not in text and "\t\n" not in text)
 
 
 @given(st.lists(st.tuples(texts, texts), min_size=1, max_size=4))

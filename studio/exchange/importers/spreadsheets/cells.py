@@ -13,7 +13,7 @@ _QUOTED = r'"(?:[^"\\\n]|\\.)*"(?=[ \t]*(?:[,;\n]|$))'
 _UNQUOTED = r".*?(?=[,;][ \t]*[\w.-]+[ \t]*=|\n|$)"
 _PAIR = re.compile(rf"\s*([^=\n,;]+)(?:=[ \t]*({_QUOTED}|{_UNQUOTED}))?")
 _CALL = re.compile(r"([^\s(){}=,;:]+)\s*(?:\((.*)\)|(\{.*\}))", re.DOTALL)
-_SECONDS = re.compile(r"(\d+(?:\.\d+|,\d{1,2})?)\s*(?:s|secs?|seconds?)?", re.IGNORECASE)
+_SECONDS = re.compile(r"(\d*\.?\d+(?:e[+-]?\d{1,3})?|\d+,\d{1,2})\s*(?:s|secs?|seconds?)?", re.IGNORECASE)
 
 
 def is_yes(cell: str) -> bool:

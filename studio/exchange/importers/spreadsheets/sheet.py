@@ -110,8 +110,11 @@ class Sheet:
     def _read_test(self, found: _Rows, suite: SuiteDraft) -> None:
         turns = found.turns if None in found.numbers else sorted(found.turns, key=lambda turn: turn[0] or 0)
         messages = [self.cell(rows[0], "user") for _, rows in turns]
-        name = found.name or shorten(next(filter(str.strip, messages), ""), 80)
-        test = CaseDraft(self.at(turns[0][1][0]), name)
+        if not (first := next(filter(str.strip, messages), "")):
+            for row in (row for _, rows in turns for row in rows):
+                suite.lose(self.at(row), "This row is of no test that has a message, so it is left out.")
+            return
+        test = CaseDraft(self.at(turns[0][1][0]), found.name or shorten(first, 80))
         unknown: dict[Column, Line] = {}
         for (_, rows), message in zip(turns, messages, strict=True):
             turn = TurnDraft(self.at(rows[0]), {"user": message} if message.strip() else {"greeting": True})
@@ -121,9 +124,6 @@ class Sheet:
                 test.turns.append(turn)
             elif test.turns:
                 test.turns[-1].conditions += turn.conditions
-        if not any(map(str.strip, messages)) and not (name and test.turns):
-            suite.lose(test.at, "This row has no message, so it is left out.")
-            return
         if "greeting" in test.turns[0].settings:
             suite.note(test.at, "This test opens with no message, so its first conditions check the bot’s greeting.")
         for column, row in unknown.items():

@@ -26,6 +26,7 @@ def read_lines(file: File) -> Talk:
         talk.left_out.append((file.at(1), "The text above the first message is left out."))
     line = text.count("\n", 0, starts[0]) + 1
     for found, end in zip(openings, starts[1:], strict=True):
-        talk.say(file.at(line), SPEAKERS[found[2].lower()], text[found.end() : end].strip())
+        message = "\n".join(part.rstrip(" \t") for part in text[found.end() : end].strip().split("\n"))
+        talk.say(file.at(line), SPEAKERS[found[2].lower()], message)
         line += text.count("\n", found.start(), end)
     return talk

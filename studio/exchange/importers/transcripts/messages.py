@@ -77,8 +77,8 @@ class _Reader:
         else:
             content = message.get("content")
             text = self.text_of(at, message.get("refusal") if content is None else content)
-            # A list with no text, such as one of tool results, is no message.
-            if text or not isinstance(content, list):
+            parts = content if isinstance(content, list) else []
+            if text or not any(isinstance(part, dict) and part.get("type") == "tool_result" for part in parts):
                 self.talk.say(at, SPEAKERS[role], text)
             calls = message.get("tool_calls") or ([message["function_call"]] if message.get("function_call") else [])
             for call in calls if isinstance(calls, list) else [calls]:

@@ -32,14 +32,19 @@ class Talk:
     # What a test has no place for, and what it would have checked.
     left_out: list[tuple[Spot, str]] = field(default_factory=list)
     lost: list[tuple[Spot, str]] = field(default_factory=list)
+    # The bot is answering a message that was left out.
+    is_astray: bool = False
 
     def say(self, at: Spot, speaker: str, text: str) -> None:
         if speaker == "system":
             self.left_out.append((at, "A system message belongs in the bot’s settings, so it is left out."))
         elif not text.strip():
-            self.left_out += [(at, "An empty message is left out.")] if speaker == "user" else []
+            if speaker == "user":
+                self.lost.append((at, "A message with no text is left out, and so is the bot’s answer to it."))
+                self.is_astray = True
         elif speaker == "user":
             self.exchanges.append(_Exchange(at, text))
+            self.is_astray = False
         elif exchange := self._answered(at):
             exchange.replies.append((at, text))
 
@@ -50,15 +55,15 @@ class Talk:
                 self.lost.append((at, f"The arguments of {name} are not a JSON object, so they are not checked."))
 
     def result(self, at: Spot, name: str, value: Any) -> None:
-        if not (name and self.exchanges):
-            self.left_out.append((at, "This tool result belongs to no call, so it is left out."))
+        if not (name and self.exchanges) or self.is_astray:
+            self.left_out.append((at, "This tool result belongs to no imported call, so it is left out."))
         elif self.exchanges[-1].results.setdefault(name, value) != value:
             self.lost.append((at, f"A tool has one result in a turn, so {name} gives its first one each time."))
 
     def _answered(self, at: Spot) -> _Exchange | None:
         if not self.exchanges:
             self.left_out.append((at, "What the bot says or does before the user’s first message is left out."))
-        return self.exchanges[-1] if self.exchanges else None
+        return self.exchanges[-1] if self.exchanges and not self.is_astray else None
 
     def add_to(self, suite: SuiteDraft, replies: str) -> None:
         if not self.exchanges:
