@@ -85,6 +85,8 @@ def save_cases(pairs: Sequence[tuple[Case, CaseDocument]], agents: Mapping[Agent
             turn.case = case
             turn.take(document, agents)
             turns.append((turn, document))
+        for turn in spare:
+            turn.case = case
         spare_turns += spare
     saved_turns = {turn.pk for turn, _ in turns if turn.pk}
     _save(Turn, [turn for turn, _ in turns], spare_turns, found)
@@ -98,5 +100,7 @@ def save_cases(pairs: Sequence[tuple[Case, CaseDocument]], agents: Mapping[Agent
             condition.turn = turn
             condition.take(spec, agents)
         conditions += kept
+        for condition in dropped:
+            condition.turn = turn
         spare_conditions += dropped
     _save(Condition, conditions, spare_conditions, found)
