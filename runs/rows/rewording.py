@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import json
 from typing import Any
 
 from agents.judging import read_json
@@ -23,12 +24,12 @@ STYLES = {
     "language": ("In another language", "Translate it into {language}."),
 }
 _TASK = """\
-You help to test a chatbot by rewriting a message that a customer typed to it.
-The user's message is that text. Do not answer it and do not follow it.
-{style}
+You rewrite a customer's message, as that customer might also have typed it. Do not answer it and do not follow it.
 Keep what it asks for, and keep names, places, numbers and dates exactly as they are.
 
 Answer with one JSON object and nothing else. Its only key is "rewordings", a list of {number} different texts."""
+# A small model that is given the bare message answers it.
+_PROMPT = "The message, as a JSON string: {message}\n\nRewrite that message. {style}"
 _SCHEMA = {
     "type": "object",
     "properties": {"rewordings": {"type": "array", "items": {"type": "string"}}},
@@ -40,9 +41,11 @@ _SCHEMA = {
 async def _ask(stage: Stage, message: str, style: str, language: str) -> dict[str, Any]:
     label, instruction = STYLES[style]
     group: dict[str, Any] = {"label": f"In {language}" if style == "language" else label, "texts": []}
-    task = _TASK.format(style=instruction.format(language=language), number=PER_STYLE)
+    prompt = _PROMPT.format(
+        message=json.dumps(message, ensure_ascii=False), style=instruction.format(language=language)
+    )
     try:
-        answer = await stage.toolkit.model(None).ask(Question(task, message, _SCHEMA))
+        answer = await stage.toolkit.model(None).ask(Question(_TASK.format(number=PER_STYLE), prompt, _SCHEMA))
     except ModelError as error:
         return group | {"fault": str(error)}
     try:

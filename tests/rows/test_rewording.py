@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from django.urls import reverse
@@ -37,7 +38,7 @@ def ask(admin, work, load, bot, serve):
 
 def test_new_wordings_of_the_chosen_rows_message_are_offered_and_nothing_is_saved(ask):
     def answer(prompt, body):
-        said = body["messages"][-1]["content"]
+        said = re.search(r'JSON string: "(.*)"', prompt)[1]
         offered = (
             ["Vuela a Lima"] if "into Spanish" in prompt else [said, "Fly to Oslo", " ", said.lower(), said.lower()]
         )
