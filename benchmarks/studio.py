@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, Self
 
 TURNPROOF = [sys.executable, str(Path(__file__).resolve().parent.parent / "manage.py")]
+EMAIL, PASSWORD = "benchmark@example.com", "only for timing"
 
 
 def free_port() -> int:
@@ -58,7 +59,11 @@ class Studio:
 
     def sign_up(self, path: str) -> None:
         self.open(path)
-        self.open(path, name="Benchmark", email="benchmark@example.com", password="only for timing")
+        self.open(path, name="Benchmark", email=EMAIL, password=PASSWORD)
+
+    def sign_in(self) -> None:
+        self.open("/sign-in/")
+        self.open("/sign-in/", username=EMAIL, password=PASSWORD)
 
     def open(self, path: str, *, is_htmx: bool = False, **form: str) -> str:
         token = next((cookie.value or "" for cookie in self._cookies if cookie.name == "turnproof_csrf"), "")
@@ -79,4 +84,7 @@ class Studio:
 
     def next_report(self) -> Any:
         self._runs += 1
-        return json.loads(self.open(f"/runs/{self._runs}/download/json/"))
+        return self.report(self._runs)
+
+    def report(self, run: int) -> Any:
+        return json.loads(self.open(f"/runs/{run}/download/json/"))

@@ -1,5 +1,7 @@
 """How a run's counts move, and how it ends."""
 
+import logging
+
 from django.db import transaction
 from django.db.models import F, Max, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
@@ -10,6 +12,8 @@ from runs.review.sifting import fill_queue
 from studio.lib.conversation import Outcome
 
 STOPPED_EARLY = "The run was stopped early. "
+
+logger = logging.getLogger(__name__)
 
 
 def lock(run_id: int) -> bool:
@@ -24,6 +28,7 @@ def settle(run_id: int, **added: float) -> None:
         run.update(**{name: F(name) + number for name, number in added.items()})
     complete = run.filter(total=F("passed") + F("failed") + F("errors"), finished_at=None)
     if complete.update(finished_at=timezone.now(), sealed_secrets=""):
+        transaction.on_commit(lambda: logger.info("A run has ended.", extra={"run": run_id}))
         transaction.on_commit(lambda: fill_queue(run_id), robust=True)
 
 

@@ -6,9 +6,10 @@ from typing import Any
 from celery import signals
 
 from runs.schedules.rounds import begin_round
+from runs.upkeep.chores import do_chores
 from runs.work.worker import Worker
 from studio.celery import app
-from studio.lib.loop import wait_for
+from studio.lib.loop import submit, wait_for
 
 worker = Worker()
 
@@ -16,6 +17,7 @@ worker = Worker()
 @signals.worker_init.connect
 def _start(**_: Any) -> None:
     wait_for(worker.start())
+    submit(do_chores(worker.token))
 
 
 @signals.worker_shutting_down.connect

@@ -13,6 +13,9 @@ usage: turnproof COMMAND [options]
   schema   print the suite file's JSON Schema, for editors
   worker   start a worker by itself
 
+  backup           write the whole studio to one file
+  restore          bring a backup into this studio
+  accept-key       go on with a new encryption key, after the old one was lost
   scheduler        start a scheduler by itself
   reset-password   print a link for someone who is locked out
 

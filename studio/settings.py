@@ -1,3 +1,5 @@
+import re
+import sys
 from datetime import timedelta
 from importlib.util import find_spec
 from ipaddress import ip_network
@@ -18,9 +20,17 @@ ENCRYPTION_KEY = env.str("TURNPROOF_ENCRYPTION_KEY", "") or key_in(HOME / "encry
 DEBUG = False
 
 PUBLIC_URL = env.str("TURNPROOF_URL", "").rstrip("/")
+if PUBLIC_URL and not re.fullmatch(r"https?://[^/?#@\s]+", PUBLIC_URL):
+    sys.exit(f"TURNPROOF_URL must be an address with no path, such as https://tests.example.com, not {PUBLIC_URL}")
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *filter(None, [urlsplit(PUBLIC_URL).hostname])]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+BEHIND_TLS = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = PUBLIC_URL.startswith("https:")
+if BEHIND_TLS:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+# Whether HSTS covers other hosts, and goes on the browsers' preload list, is for the owner of the domain to say.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Cookies ignore ports, and the bot under test may well be another Django site on this host.
 SESSION_COOKIE_NAME = "turnproof_session"
 CSRF_COOKIE_NAME = "turnproof_csrf"
@@ -45,6 +55,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -146,11 +157,14 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 64_000_000
 USE_I18N = False
 TIME_ZONE = "UTC"
 
+_LOGS_JSON = env.str("TURNPROOF_LOG_FORMAT", "") == "json"
+_LOG_LINE = {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}
+_LOG_OBJECT = {"()": "pythonjsonlogger.json.JsonFormatter", "fmt": ["levelname", "name", "message"], "timestamp": True}
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"ours": _LOG_OBJECT if _LOGS_JSON else _LOG_LINE},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "ours"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "runs": {"level": "INFO" if _LOGS_JSON else "WARNING"}},
 }

@@ -5,6 +5,7 @@ urlpatterns = [
     path("", include("runs.review.urls")),
     path("", include("runs.schedules.urls")),
     path("", include("runs.api.urls")),
+    path("", include("runs.upkeep.urls")),
     path("", include("studio.history.urls")),
     path("", include("runs.accepting.urls")),
     path("coverage/", include("runs.coverage.urls")),

@@ -1,13 +1,23 @@
 import os
+from typing import Any
 
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
 from studio.lib.processes import leave_with_serve
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "studio.settings"
-application = get_wsgi_application()
+_django = get_wsgi_application()
 leave_with_serve()
+
+
+def application(environment: dict[str, Any], respond: Any) -> Any:
+    if settings.BEHIND_TLS:
+        # Unless the proxy says otherwise. One that says nothing would be redirected for ever.
+        environment["wsgi.url_scheme"] = "https"
+    return _django(environment, respond)
+
 
 # Loaded now, so that the first page and the first run do not wait for them.
 get_resolver().check()

@@ -4,6 +4,7 @@ from runs.models.coverage import Inventory, Sighting
 from runs.models.results import DONE, RUNNING, UNFINISHED, WAITING, Result, Run, TurnResult
 from runs.models.reviewing import Overruling, QueuedVerdict
 from runs.models.schedules import Delivery, Destination, Firing, Schedule, SchedulerBeat, a_scheduler_is_alive
+from runs.models.upkeep import Installation
 from runs.models.verdicts import AgentVerdict, KeptVerdict, Review
 from runs.models.work import (
     HEARTBEAT_SECONDS,
@@ -32,6 +33,7 @@ __all__ = [
     "Destination",
     "Errand",
     "Firing",
+    "Installation",
     "Inventory",
     "KeptVerdict",
     "LabelledExample",

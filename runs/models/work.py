@@ -26,6 +26,8 @@ class Process(models.Model):
     seen_at = models.DateTimeField()
     # When another process declared it dead, after its silence.
     died_at = models.DateTimeField(null=True)
+    # How well a worker can wall scripts off.
+    isolation = JsonText(null=True)
 
 
 def standing_tokens() -> models.QuerySet[Process, Any]:

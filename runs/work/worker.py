@@ -41,6 +41,7 @@ class Worker:
 
     async def start(self) -> None:
         await self._presence.start()
+        logger.info("The worker is ready.", extra={"worker": self.token})
         self._take_work()
 
     async def stop(self) -> None:
@@ -115,6 +116,7 @@ class Worker:
         claim = partial(once_in_database, claims.claim, run.pk, self.token, batch, plan.options.is_capped)
         if not (first := await claim()):
             return
+        logger.info("The worker joins a run.", extra={"worker": self.token, "run": run.pk})
         if plan.options.is_capped:
             await in_database(run.refresh_from_db)
 

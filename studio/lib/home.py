@@ -20,7 +20,7 @@ def key_in(path: Path) -> str:
     if not path.exists():
         # Linked into place, so that two processes starting at once end up with the same whole key.
         with tempfile.NamedTemporaryFile(dir=path.parent) as draft, suppress(FileExistsError):
-            draft.write(base64.urlsafe_b64encode(secrets.token_bytes(32)))
+            draft.write(base64.urlsafe_b64encode(secrets.token_bytes(48)))
             draft.flush()
             os.fsync(draft.fileno())
             os.link(draft.name, path)

@@ -1,6 +1,5 @@
 """A whole studio as real processes: embedded, or a team's on PostgreSQL and Redis."""
 
-import json
 import os
 import signal
 import sqlite3
@@ -45,7 +44,7 @@ class Embedded:
         return bool(self.rows("SELECT 1 FROM runs_run WHERE finished_at IS NOT NULL"))
 
     def report(self):
-        return json.loads(self.studio.open("/runs/1/download/json/"))
+        return self.studio.report(1)
 
     def rows(self, query):
         with closing(sqlite3.connect(self.home.data / "turnproof.sqlite3", timeout=30)) as database:

@@ -21,21 +21,21 @@ VIEWER, REVIEWER, AUTHOR, ADMIN = Role
 ACTING = [
     (r"/(sign-in|sign-out|set-up|welcome|forgot-password)/.*", ANYONE),
     (r"/(password|tokens)/.*", VIEWER),
-    (r"/(team|audit|bots|models|notifications|script-access)/.*", ADMIN),
+    (r"/(team|audit|system|bots|models|notifications|script-access)/.*", ADMIN),
     (r"/errands/N/mapping/", ADMIN),
     (r"/(review|replies|agents/judge)/.*", REVIEWER),
     (r"/runs/N/(regrade|cancel)/|/errands/N/stop/", REVIEWER),
     (r".*", AUTHOR),
 ]
 # Viewers may open any page that takes no POST, except these, which need the role that acts there.
-TOOLS = r"/(team|audit|notifications|review)/.*|/import/progress/|/turns/N/insert/|/agents/\w+/N/turns/"
+TOOLS = r"/(team|audit|system|notifications|review)/.*|/import/progress/|/turns/N/insert/|/agents/\w+/N/turns/"
 # A page that takes a POST is a form, and is for the role that acts there, except these, which viewers may open.
 READABLE_FORMS = r"/tests/N/history/N/"
 
 
 def role_for(method, path, *, takes_post):
     path = re.sub(r"/\d+(?=/|$)", "/N", path)
-    if path == "/suite.schema.json":
+    if path in ("/suite.schema.json", "/health/"):
         return ANYONE
     is_form = takes_post and not re.fullmatch(READABLE_FORMS, path)
     if method == "GET" and not is_form and not re.fullmatch(TOOLS, path):

@@ -14,28 +14,12 @@ from hypothesis import strategies as st
 from runs.models import Process, Result, Run, Share
 from runs.work.presence import Presence, arrive, bury_the_silent
 from runs.work.shares import Need, divide, lease
-from runs.work.worker import Worker
 from studio.lib.loop import submit, wait_for
 from tests.support.model import model_handler, provider_data, verdict
 from tests.support.processes import wait_until
 from tests.support.suites import bot_data, case, echo, suite, turn
 
 PASSES = {"contains": "You said"}
-
-
-@pytest.fixture
-def workers(database):
-    started = []
-
-    def start(number):
-        for _ in range(number):
-            started.append(Worker())
-            wait_for(started[-1].start())
-        return started
-
-    yield start
-    for worker in started:
-        wait_for(worker.stop())
 
 
 @pytest.fixture

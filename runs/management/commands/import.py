@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from runs.upkeep.keys import key_fault
 from studio.exchange.bundle import Bundle
 from studio.exchange.choices import REPLY_CHECKS, Choices, read_column
 from studio.exchange.importers.spreadsheets.columns import USES
@@ -56,6 +57,8 @@ class Command(StudioCommand):
         add("--replies", choices=REPLY_CHECKS, default=Choices.replies, help="how a transcript's replies are checked")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if fault := key_fault():
+            refuse(fault)
         choices = Choices(dict(options["column"]), options["header_line"], options["sheet"], options["replies"])
         try:
             with _progress_bar() as progress:

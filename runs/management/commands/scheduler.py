@@ -1,6 +1,7 @@
 import signal
 from typing import Any
 
+from runs.upkeep.keys import demand_the_studios_key
 from studio.lib.commands import StudioCommand
 
 
@@ -10,6 +11,7 @@ class Command(StudioCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         from runs.schedules.beat import keep_time
 
+        demand_the_studios_key()
         # As a container's first process, it would otherwise ignore the request to stop.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         self.stdout.write("The scheduler is running (Ctrl-C stops it).")

@@ -12,6 +12,7 @@ from typing import Any
 from django.conf import settings
 from django.db import connection
 
+from runs.upkeep.keys import demand_the_studios_key
 from studio.accounts.first_admin import setup_path
 from studio.exchange.sample import load_sample_once
 from studio.lib.commands import StudioCommand, refuse
@@ -83,6 +84,7 @@ class Command(StudioCommand):
 
         host, port = options["host"], options["port"]
         _refuse_taken_port(host, port or -1)
+        demand_the_studios_key()
         load_sample_once()
         first_visit = setup_path()
         connection.close()

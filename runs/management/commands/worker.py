@@ -1,6 +1,7 @@
 import warnings
 from typing import Any
 
+from runs.upkeep.keys import demand_the_studios_key
 from studio.lib.commands import StudioCommand
 from studio.lib.processes import leave_with_serve
 
@@ -15,6 +16,7 @@ class Command(StudioCommand):
         import runs.tasks  # noqa: F401
         from studio.celery import app
 
+        demand_the_studios_key()
         leave_with_serve()
         # Celery's warning about root concerns pickled messages, and ours are JSON.
         warnings.filterwarnings("ignore", category=SecurityWarning)

@@ -1,0 +1,47 @@
+"""Removes old runs, if an admin has set a rule."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Max, QuerySet
+from django.utils import timezone
+
+from runs.comparison.baselines import whole_runs
+from runs.models import AgentVerdict, Installation, KeptVerdict, Overruling, Result, Review, Run
+from studio.accounts.audit import Topic, record
+
+RESULTS_AT_A_TIME = 200
+
+
+def prunable(days: int) -> QuerySet[Run]:
+    """Never a baseline, whether pinned or by being the last whole run, and never a run that somebody reviewed."""
+    saved = whole_runs().exclude(suite=None).order_by().values("suite", "bot", "bot_address")
+    from_files = whole_runs().filter(suite=None).order_by().values("file", "suite_name", "bot", "bot_address")
+    runs = Run.objects.filter(finished_at__lt=timezone.now() - timedelta(days=days), is_baseline=False)
+    for kept in (
+        *(series.annotate(last=Max("pk")).values("last") for series in (saved, from_files)),
+        Review.objects.exclude(verdict=None).values("verdict__run"),
+        Overruling.objects.values("result__run"),
+    ):
+        runs = runs.exclude(pk__in=kept)
+    return runs
+
+
+@transaction.atomic
+def prune_a_little() -> bool:
+    """Little enough to hold up no other write. Says whether there may be more."""
+    days = Installation.get().keep_days
+    oldest = prunable(days).order_by("pk").values_list("pk", flat=True).first() if days else None
+    run = Run.objects.filter(pk=oldest or 0)
+    # The reason also keeps what is left of it from being taken for a whole run.
+    if not run.update(stop_reason="It is being removed, because of its age."):
+        return False
+    results = list(Result.objects.filter(run=oldest).values_list("pk", flat=True)[:RESULTS_AT_A_TIME])
+    verdicts = AgentVerdict.objects.filter(turn__result__in=results)
+    others = AgentVerdict.objects.filter(request__in=verdicts.values("request")).exclude(turn__result__in=results)
+    KeptVerdict.objects.filter(pk__in=verdicts.values("request")).exclude(pk__in=others.values("request")).delete()
+    Result.objects.filter(pk__in=results).only("pk").delete()
+    if len(results) < RESULTS_AT_A_TIME:
+        run.delete()
+        record(Topic.RUNS, "removed runs that were older than {} days", str(days), often=True)
+    return True

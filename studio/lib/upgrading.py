@@ -1,0 +1,81 @@
+"""Brings the database up to this program's format."""
+
+import fcntl
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.apps import apps
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection
+from django.utils import timezone
+
+_LOCK_NUMBER = int.from_bytes(b"turnprf")
+
+
+class NewerDatabaseError(Exception):
+    pass
+
+
+def _shipped() -> set[tuple[str, str]]:
+    """By file name, since loading the migrations would slow every command down."""
+    return {
+        (app.label, file.stem) for app in apps.get_app_configs() for file in Path(app.path).glob("migrations/0*.py")
+    }
+
+
+def _applied() -> set[tuple[str, str]]:
+    if "django_migrations" not in connection.introspection.table_names():
+        return set()
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT app, name FROM django_migrations")
+        return set(cursor.fetchall())
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    if connection.vendor == "sqlite":
+        with (settings.HOME / "migrate.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+        return
+    # The others may be on other machines.
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [_LOCK_NUMBER])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [_LOCK_NUMBER])
+
+
+def copy_embedded_database(path: Path) -> None:
+    """As it was at one moment, whoever is writing to it."""
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM INTO %s", [os.fsdecode(path)])
+
+
+def make_safety_copy(before: str) -> Path:
+    path: Path = settings.HOME / "backups" / f"before-{before}-{timezone.now():%Y-%m-%d-%H%M%S-%f}.sqlite3"
+    path.parent.mkdir(exist_ok=True)
+    draft = path.with_name("unfinished")
+    draft.unlink(missing_ok=True)
+    copy_embedded_database(draft)
+    return draft.rename(path)
+
+
+def upgrade(*, safety_copy: bool = True) -> None:
+    shipped = _shipped()
+    with _alone():
+        applied = _applied()
+        if applied - shipped:
+            raise NewerDatabaseError(
+                "This data was written by a newer version of Turnproof, and is left as it is. Upgrade Turnproof."
+            )
+        if applied == shipped:
+            return
+        if applied and safety_copy and connection.vendor == "sqlite":
+            print(f"Upgrading the database. A copy of it is in {make_safety_copy('upgrade')}", file=sys.stderr)
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)

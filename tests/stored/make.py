@@ -1,0 +1,81 @@
+"""Stores a small studio in this version's format, for every later version to open: python -m tests.stored.make NAME"""
+
+import json
+import sqlite3
+import sys
+import tempfile
+import urllib.parse
+from contextlib import closing
+from pathlib import Path
+
+from benchmarks.studio import Studio
+from tests.stored import KEY, SECRET
+from tests.support.model import model_handler, provider_data, verdict
+from tests.support.processes import Home, wait_until
+from tests.support.servers import Server
+from tests.support.suites import bot_data, case, echo, suite, turn
+
+
+def _document(bot, model):
+    plain = [
+        {"contains": "Grüße 🙂"},
+        {"regex": "^You", "ignore_case": True},
+        {"slot": "word", "value": "00731"},
+        {"tool": "note", "arguments": {"word": "00731"}},
+        {"event": "chat"},
+        {"button": "More"},
+        {"max_seconds": 20},
+    ]
+    tests = [
+        case("Plain", turn("Grüße 🙂 00731", *plain), turn("Again", {"script": "Is short"}), tags=["smoke"]),
+        case("Judged", turn("rude", {"judge": "Manners", "variables": {"tone": "warm"}}, {"semantic": "Is it kind?"})),
+        case("Wrong", turn("Hi", {"exact": "Bye"}), turn("Never sent", {"contains": "sent"}), retries=1),
+        case("Repeated", turn("Hi", {"contains": "Bye", "negate": True}), repeat=2, slots={"bags": 0}),
+        case("Unchecked", turn("Hi")),
+    ]
+    return suite(
+        bot_data(bot, url=f"{bot.url}/chat?token={SECRET}"),
+        *tests,
+        name="Stored",
+        providers=[provider_data(model)],
+        judges=[{"name": "Manners", "variables": {"tone": "calm"}, "instructions": "Is the tone {{ tone }}?"}],
+        scripts=[{"name": "Is short", "code": "return len(bot_utterances[0]) < 50"}],
+    )
+
+
+def _use(home, rows):
+    """Runs the suite twice, pins the first run, and reviews and overrules in it."""
+    studio = Studio(home.port)
+    studio.sign_up(urllib.parse.urlsplit(home.setup_link).path)
+    for _ in range(2):
+        studio.open("/suites/1/run/", scope="suite")
+        wait_until(lambda: not rows("SELECT 1 FROM runs_run WHERE finished_at IS NULL"))
+    [(judged,)] = rows("SELECT MIN(turn_id) FROM runs_agentverdict WHERE kind = 'judge'")
+    studio.open(f"/replies/{judged}/verdicts/0/disagree/", reason="It is polite enough.", overrule="on")
+    studio.open(f"/replies/{judged}/verdicts/1/agree/", reason="")
+    studio.open("/runs/1/baseline/", pin="on")
+    return [studio.report(run) for run in (1, 2)]
+
+
+def make(name):
+    bot = Server(echo)
+    model = Server(model_handler(lambda prompt, _: verdict("said: rude" not in prompt, "So it reads.", "rude")))
+    with tempfile.TemporaryDirectory() as folder:
+        home = Home(folder)
+        home.environment["TURNPROOF_ENCRYPTION_KEY"] = KEY
+        home.load(_document(bot, model))
+        with closing(sqlite3.connect(home.data / "turnproof.sqlite3", isolation_level=None)) as database:
+            try:
+                reports = _use(home.serve(), lambda query: database.execute(query).fetchall())
+            finally:
+                home.stop()
+            database.executescript("DELETE FROM django_session; DELETE FROM runs_process")
+            stored = Path(__file__).with_name(name)
+            stored.mkdir()
+            (stored / "studio.sql").write_text("\n".join(database.iterdump()) + "\n")
+        (stored / "suite.yaml").write_text(home.command("export", "Stored").stdout)
+        (stored / "reports.json").write_text(json.dumps(reports, ensure_ascii=False) + "\n")
+
+
+if __name__ == "__main__":
+    make(sys.argv[1])

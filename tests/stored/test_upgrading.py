@@ -1,0 +1,58 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.stored import FOLDERS, SECRET, unpack
+from tests.stored.checks import assert_opens_whole
+from tests.support.processes import Home
+from tests.support.suites import echo
+
+
+@pytest.fixture
+def old_home(tmp_path):
+    home = Home(tmp_path)
+    yield home
+    home.stop()
+
+
+def contents(path):
+    with closing(sqlite3.connect(path)) as database:
+        database.row_factory = sqlite3.Row
+        tables = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        return {table: [dict(row) for row in database.execute(f"SELECT * FROM {table}")] for table in tables}
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_a_stored_studio_opens_whole_and_still_runs(old_home, folder, serve):
+    before = contents(path := unpack(folder, old_home))
+    old_home.command("export", "Stored")
+    after = contents(path)
+    for table in before.keys() - {"sqlite_sequence", "django_migrations", "auth_permission", "django_content_type"}:
+        assert len(after[table]) >= len(before[table]), table
+    assert_opens_whole(old_home, folder)
+    with closing(sqlite3.connect(path)) as database, database:
+        bot = serve(echo)
+        database.execute("UPDATE bots_bot SET settings = json_set(settings, '$.url', ?) WHERE id = 1", [bot.url])
+    assert old_home.command("run", "Stored", "--tag", "smoke").returncode == 0
+    assert bot.received[0].query == {"token": SECRET}
+
+
+def test_two_processes_that_start_at_once_upgrade_once_after_a_safety_copy(old_home):
+    before = contents(unpack(FOLDERS[0], old_home))
+    processes = [old_home.start("export", "Stored") for _ in range(3)]
+    assert [process.wait(120) for process in processes] == [0, 0, 0]
+    [copy] = (old_home.data / "backups").iterdir()
+    assert contents(copy) == before
+    assert sum(str(copy) in process.output() for process in processes) == 1
+
+
+def test_a_newer_database_is_refused_and_left_as_it_is(home):
+    path = home.data / "turnproof.sqlite3"
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("INSERT INTO django_migrations (app, name, applied) VALUES ('runs', '0999_later', '')")
+    before = contents(path)
+    for command in (["serve"], ["worker"], ["export", "Suite"]):
+        refused = home.command(*command)
+        assert (refused.returncode, "newer version of Turnproof" in refused.stderr) == (2, True)
+    assert contents(path) == before
