@@ -3,6 +3,7 @@
 import html
 import json
 import re
+import urllib.error
 
 import yaml
 
@@ -24,10 +25,14 @@ def _walk(studio):
     """Follows every link, and so fails on any page that breaks."""
     seen, waiting = {"/"}, ["/"]
     while waiting and len(seen) < MOST_PAGES:
-        page = studio.open(waiting.pop())
-        links = {html.unescape(link) for link in re.findall(r'<a [^>]*href="(/[^"#?]*)["#?]', page)}
-        waiting += (new := {link for link in links - seen if not re.search(r"download|template|\.", link)})
-        seen |= new
+        try:
+            page = studio.open(waiting.pop())
+        except urllib.error.HTTPError as error:
+            raise AssertionError(f"{error.url} answered {error.code}") from None
+        for path, query in re.findall(r'<a [^>]*href="(/[^"#?]*)([^"#]*)', page):
+            if path not in seen and not re.search(r"download|template|\.", path):
+                seen.add(path)
+                waiting.append(path + html.unescape(query))
     return seen
 
 
