@@ -1,0 +1,1 @@
+"""Times every page of a big studio. docs/performance.md has the method."""

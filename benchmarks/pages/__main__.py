@@ -1,0 +1,57 @@
+"""Times every page on a generated studio, and on one a tenth of its size. Exits with 1 if a goal is missed."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path
+
+from benchmarks.pages.studios import Studios, inside
+
+
+def _print_pages(small: dict[str, Any], big: dict[str, Any], measure: str) -> bool:
+    print(f"Small: {small['size']}\nBig:   {big['size']}\n")
+    print(f"{'':40}{'95th percentile' if measure == 'p95' else 'processor time':>18}{'queries':>14}")
+    print(f"{'':40}{'small':>9}{'big':>9}{'small':>8}{'big':>6}")
+    missed = 0
+    for name, large in sorted(big["figures"].items(), key=lambda entry: -entry[1][measure]):
+        little = small["figures"][name]
+        faults = [f"over {large['goal']} ms"] * (large[measure] > large["goal"])
+        faults += ["more queries"] * (large["queries"] > little["queries"])
+        missed += bool(faults)
+        times = f"{little[measure]:6.1f} ms{large[measure]:6.1f} ms"
+        print(f"{name:40}{times}{little['queries']:8}{large['queries']:6}  {', '.join(faults)}".rstrip())
+    print(f"\n{len(big['figures']) - missed} of {len(big['figures'])} meet their goals.")
+    return not missed
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser("python -m benchmarks.pages", description=__doc__)
+    jobs = {
+        "time": "the default",
+        "count": "queries and processor time, with no server",
+        "profile": "where the time goes on the big studio",
+    }
+    parser.add_argument("job", nargs="?", default="time", choices=jobs, help="; ".join(map(": ".join, jobs.items())))
+    parser.add_argument("--only", default="", metavar="REGEX", help="only the rows whose name matches")
+    parser.add_argument("--tests", type=int, default=10_000, help="in the big studio")
+    parser.add_argument("--cache", type=Path, default=user_cache_path("turnproof-benchmarks") / "pages")
+    parser.add_argument("--postgres", default="", metavar="URL", help="makes databases turnproof_pages_* beside this")
+    options = parser.parse_args()
+    studios = Studios(options.cache, options.postgres)
+
+    def on(tests: int) -> str:
+        with studios.copy_of(tests) as environment:
+            return inside(environment, options.job, options.only)
+
+    if options.job == "profile":
+        print(on(options.tests))
+        return True
+    small, big = (json.loads(on(tests)) for tests in (options.tests // 10, options.tests))
+    return _print_pages(small, big, "p95" if options.job == "time" else "cpu")
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

@@ -1,0 +1,64 @@
+"""What is done in one studio, which the environment names. It prints its findings as JSON."""
+
+import gc
+import json
+import os
+import re
+import sys
+from typing import Any
+
+import django
+
+
+def _size() -> str:
+    from runs.models import Run, TurnResult
+    from studio.suites.models import Case
+
+    verdicts = sum(map(len, TurnResult.objects.order_by().values_list("verdicts", flat=True).iterator()))
+    return f"{Case.objects.count():,} tests, {Run.objects.count():,} runs, {verdicts:,} condition results"
+
+
+def _pages(job: str, only: str) -> dict[str, Any]:
+    from benchmarks.pages import measuring
+    from benchmarks.pages.scene import Scene
+    from benchmarks.pages.visits import visits
+
+    scene = Scene()
+    chosen = [visit for visit in visits(scene) if re.search(only, visit.name)]
+    # Or collecting what the scene left behind would count against a page.
+    gc.freeze()
+    if job == "profile":
+        for visit in chosen:
+            measuring.profile(scene, visit)
+        return {}
+    if job == "count":
+        return {visit.name: measuring.count(scene, visit) | {"goal": visit.goal} for visit in chosen}
+    with measuring.serving() as port:
+        return {
+            visit.name: measuring.count(scene, visit)
+            | {"goal": visit.goal, "p95": measuring.percentile_95(scene, visit, port)}
+            for visit in chosen
+        }
+
+
+def main(job: str, detail: str = "") -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "studio.settings"
+    django.setup()
+    from django.conf import settings
+
+    from studio.lib.commands import prepare_database
+
+    prepare_database()
+    note = settings.HOME / "size.txt"
+    if job == "generate":
+        from benchmarks.pages.generating import generate
+
+        gc.set_threshold(50_000, 20, 20)
+        generate(int(detail))
+        note.write_text(_size())
+    elif job != "migrate":
+        print(json.dumps({"figures": _pages(job, detail), "size": note.read_text()}))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,103 @@
+"""Queries and processor time are taken in this process, and the time on the clock from a real `turnproof serve`."""
+
+import cProfile
+import http.client
+import math
+import os
+import pstats
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlencode
+
+from django.db import connection
+
+from benchmarks.pages.scene import Scene
+from benchmarks.pages.visits import IDLE_MS, Visit
+from benchmarks.studio import TURNPROOF, free_port, started
+
+SAMPLES = 20
+
+
+def _check(visit: Visit, status: int) -> None:
+    """An error page is quick, and must not pass for the page."""
+    if status >= 400 or (visit.goal == IDLE_MS and status != 204):
+        raise RuntimeError(f"{visit.name} ({visit.path}) answered {status}.")
+
+
+def _ask(scene: Scene, visit: Visit, n: int) -> Callable[[], None]:
+    headers = {"HX-Request": "true"} if visit.is_htmx else {}
+    form, send = (visit.form(n), scene.client.post) if visit.form else (None, scene.client.get)
+    return lambda: _check(visit, send(visit.path, form, headers=headers).status_code)
+
+
+@contextmanager
+def _queries() -> Iterator[list[tuple[str, Any]]]:
+    seen: list[tuple[str, Any]] = []
+
+    def note(execute: Any, sql: str, parameters: Any, *rest: Any) -> Any:
+        seen.append((sql, parameters))
+        return execute(sql, parameters, *rest)
+
+    with connection.execute_wrapper(note):
+        yield seen
+
+
+def count(scene: Scene, visit: Visit) -> dict[str, float]:
+    """Of the second time, since the first compiles templates."""
+    _ask(scene, visit, 0)()
+    ask = _ask(scene, visit, 1)
+    with _queries() as queries:
+        began = time.process_time()
+        ask()
+        return {"queries": len(queries), "cpu": (time.process_time() - began) * 1000}
+
+
+def profile(scene: Scene, visit: Visit) -> None:
+    print(f"\n{visit.name}: {count(scene, visit)}")
+    ask = _ask(scene, visit, 2)
+    with _queries() as queries, cProfile.Profile(time.process_time) as profiler:
+        ask()
+    pstats.Stats(profiler).sort_stats("cumulative").print_stats(r"^(?!.*(site-packages|/lib/python|\{|<frozen))", 30)
+    for sql, parameters in queries:
+        if sql.startswith("SELECT"):
+            with connection.cursor() as cursor:
+                began = time.perf_counter()
+                cursor.execute(sql, parameters)
+                rows, took = len(cursor.fetchall()), (time.perf_counter() - began) * 1000
+                if took > 2:
+                    cursor.execute(f"{connection.ops.explain_query_prefix()} {sql}", parameters)
+                    plan = "\n    ".join(str(row[-1])[:200] for row in cursor.fetchall())
+                    print(f"{took:.0f} ms, {rows} rows: {sql[:150]} … {sql[-250:]}\n    {plan}")
+
+
+@contextmanager
+def serving() -> Iterator[int]:
+    """With no worker, which would finish the half-finished run."""
+    port = free_port()
+    with started([*TURNPROOF, "serve", "--port", str(port), "--no-worker", "--no-scheduler"], port, dict(os.environ)):
+        yield port
+
+
+def percentile_95(scene: Scene, visit: Visit, port: int) -> float:
+    """In milliseconds, until the last byte, after one request that is not counted."""
+    cookies = {name: cookie.value for name, cookie in scene.client.cookies.items()}
+    headers = {
+        "Cookie": "; ".join(f"{name}={value}" for name, value in cookies.items()),
+        "X-CSRFToken": cookies["turnproof_csrf"],
+        "Authorization": f"Bearer {scene.token}",
+        "Content-Type": "application/x-www-form-urlencoded",
+        "Accept-Encoding": "gzip",
+    } | ({"HX-Request": "true"} if visit.is_htmx else {})
+    line, times = http.client.HTTPConnection("127.0.0.1", port), []
+    for n in range(2, SAMPLES + 3):
+        body = urlencode(visit.form(n)) if visit.form else None
+        began = time.perf_counter()
+        line.request("POST" if visit.form else "GET", visit.path, body, headers)
+        response = line.getresponse()
+        response.read()
+        times.append((time.perf_counter() - began) * 1000)
+        _check(visit, response.status)
+    line.close()
+    return sorted(times[1:])[math.ceil(SAMPLES * 0.95) - 1]
