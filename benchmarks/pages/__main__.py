@@ -13,15 +13,16 @@ from benchmarks.pages.studios import Studios, inside
 
 def _print_pages(small: dict[str, Any], big: dict[str, Any], measure: str) -> bool:
     print(f"Small: {small['size']}\nBig:   {big['size']}\n")
-    print(f"{'':40}{'95th percentile' if measure == 'p95' else 'processor time':>18}{'queries':>14}")
+    print(f"{'':40}{measure:>18}{'queries':>14}")
     print(f"{'':40}{'small':>9}{'big':>9}{'small':>8}{'big':>6}")
     missed = 0
-    for name, large in sorted(big["figures"].items(), key=lambda entry: -entry[1][measure]):
+    for name, large in sorted(big["figures"].items(), key=lambda entry: -entry[1]["ms"]):
         little = small["figures"][name]
-        faults = [f"over {large['goal']} ms"] * (large[measure] > large["goal"])
+        faults = [f"over {large['goal']} ms"] * (large["ms"] > large["goal"])
         faults += ["more queries"] * (large["queries"] > little["queries"])
+        faults += filter(None, [large.get("fault") or little.get("fault")])
         missed += bool(faults)
-        times = f"{little[measure]:6.1f} ms{large[measure]:6.1f} ms"
+        times = f"{little['ms']:6.1f} ms{large['ms']:6.1f} ms"
         print(f"{name:40}{times}{little['queries']:8}{large['queries']:6}  {', '.join(faults)}".rstrip())
     print(f"\n{len(big['figures']) - missed} of {len(big['figures'])} meet their goals.")
     return not missed
@@ -50,7 +51,7 @@ def main() -> bool:
         print(on(options.tests))
         return True
     small, big = (json.loads(on(tests)) for tests in (options.tests // 10, options.tests))
-    return _print_pages(small, big, "p95" if options.job == "time" else "cpu")
+    return _print_pages(small, big, "95th percentile" if options.job == "time" else "processor time")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import sys
+from contextlib import nullcontext
 from typing import Any
 
 import django
@@ -31,14 +32,8 @@ def _pages(job: str, only: str) -> dict[str, Any]:
         for visit in chosen:
             measuring.profile(scene, visit)
         return {}
-    if job == "count":
-        return {visit.name: measuring.count(scene, visit) | {"goal": visit.goal} for visit in chosen}
-    with measuring.serving() as port:
-        return {
-            visit.name: measuring.count(scene, visit)
-            | {"goal": visit.goal, "p95": measuring.percentile_95(scene, visit, port)}
-            for visit in chosen
-        }
+    with measuring.serving() if job == "time" else nullcontext() as port:
+        return {visit.name: measuring.measure(scene, visit, port) for visit in chosen}
 
 
 def main(job: str, detail: str = "") -> None:
@@ -46,9 +41,9 @@ def main(job: str, detail: str = "") -> None:
     django.setup()
     from django.conf import settings
 
-    from studio.lib.commands import prepare_database
+    from studio.lib.upgrading import upgrade
 
-    prepare_database()
+    upgrade(safety_copy=False)
     note = settings.HOME / "size.txt"
     if job == "generate":
         from benchmarks.pages.generating import generate

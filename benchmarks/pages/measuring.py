@@ -20,10 +20,14 @@ from benchmarks.studio import TURNPROOF, free_port, started
 SAMPLES = 20
 
 
+class WrongAnswerError(Exception):
+    pass
+
+
 def _check(visit: Visit, status: int) -> None:
     """An error page is quick, and must not pass for the page."""
     if status >= 400 or (visit.goal == IDLE_MS and status != 204):
-        raise RuntimeError(f"{visit.name} ({visit.path}) answered {status}.")
+        raise WrongAnswerError(f"{visit.path} answered {status}")
 
 
 def _ask(scene: Scene, visit: Visit, n: int) -> Callable[[], None]:
@@ -80,7 +84,15 @@ def serving() -> Iterator[int]:
         yield port
 
 
-def percentile_95(scene: Scene, visit: Visit, port: int) -> float:
+def measure(scene: Scene, visit: Visit, port: int | None) -> dict[str, Any]:
+    try:
+        figures = count(scene, visit)
+        return figures | {"goal": visit.goal, "ms": _percentile_95(scene, visit, port) if port else figures["cpu"]}
+    except WrongAnswerError as error:
+        return {"goal": visit.goal, "ms": 0, "queries": 0, "fault": str(error)}
+
+
+def _percentile_95(scene: Scene, visit: Visit, port: int) -> float:
     """In milliseconds, until the last byte, after one request that is not counted."""
     cookies = {name: cookie.value for name, cookie in scene.client.cookies.items()}
     headers = {

@@ -19,6 +19,14 @@ def inside(environment: dict[str, str], *words: str) -> str:
     return subprocess.run(command, env=environment, cwd=ROOT, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
+def _upgrades(environment: dict[str, str]) -> bool:
+    try:
+        inside(environment, "migrate")
+    except subprocess.CalledProcessError:
+        return False
+    return True
+
+
 class Studios:
     def __init__(self, cache: Path, server: str) -> None:
         """`server` is the address of any database on a PostgreSQL server, or "" for SQLite."""
@@ -38,13 +46,12 @@ class Studios:
 
     def _kept(self, tests: int) -> tuple[Path, str]:
         home, database = self._cache / f"{'postgres' if self._server else 'sqlite'}-{tests}", f"turnproof_pages_{tests}"
-        if not (home / "complete").exists():
+        if not (home / "complete").exists() or not _upgrades(self._environment(home, database)):
             print(f"Generating a studio of {tests:,} tests in {home}", file=sys.stderr)
             shutil.rmtree(home, ignore_errors=True)
             self._sql(f"DROP DATABASE IF EXISTS {database}", f"CREATE DATABASE {database}")
             inside(self._environment(home, database), "generate", str(tests))
             (home / "complete").touch()
-        inside(self._environment(home, database), "migrate")
         return home, database
 
     @contextmanager

@@ -17,6 +17,7 @@ EXEMPT = {"sign-in", "set-up", "welcome", "forgot-password", "export", "export_s
 EXEMPT |= {"download_report", "import-template", "api-root", None}
 # These routes of the API take only a POST.
 EXEMPT |= {"import_suites", "start_run", "cancel_run"}
+NEEDED_QUERIES = {"new-destination": "?kind=email"}
 
 
 @dataclass
@@ -76,9 +77,10 @@ def _every_route(scene: Scene) -> Iterator[Visit]:
         if entry.name in EXEMPT or (access and access.get is None):
             continue
         given = known.get(str(entry.name)) or known.get(route.partition("<")[0], [])
-        if len(given) < (wanted := len(re.findall("<", route))):
+        if len(given) < route.count("<"):
             raise LookupError(f"Add what {route} is to be asked about to {__name__}.")
-        yield Visit(str(entry.name), reverse(entry.name, args=given[:wanted]))
+        path = re.sub("<.*?>", "{}", route).format(*given)
+        yield Visit(str(entry.name), path + NEEDED_QUERIES.get(str(entry.name), ""))
 
 
 def _variants(s: Scene) -> Iterator[Visit]:
