@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, QuerySet
 
 from agents.models import Agent, published_agents
-from conditions.kinds import read_condition
+from conditions.kinds import KINDS, read_condition
 from conditions.models import Condition
 from runs.coverage.footprints import footprints, in_suites
 from runs.models import Review, Run, TurnResult
@@ -57,7 +57,8 @@ def unreportable(suite: Suite, bot: Bot | None) -> Listing:
     if not (reasons := _unreported(bot) if bot else {}):
         return Listing([])
     agents = {name: agent.spec for name, agent in published_agents().items()}
-    needy = [name for name in agents if reasons.keys() & set(read_condition(dict([name])).sights(agents))]
+    checkers = [name for name in agents if name[0] in KINDS]
+    needy = [name for name in checkers if reasons.keys() & set(read_condition(dict([name])).sights(agents))]
     blind = [found.text for found in footprints([suite.pk]) if reasons.keys() & set(found.sights)]
     conditions = in_suites([suite.pk]).select_related("turn__case", "agent").defer("turn__case__settings")
     found = list(conditions.filter(footprint__in=blind)[: MOST_LISTED + 1])

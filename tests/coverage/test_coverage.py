@@ -4,6 +4,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from agents.models import Agent
+from agents.spec import SimulatorSpec
 from conditions.models import Condition
 from runs.models import Errand, Inventory, Review, Run, Sighting
 from studio.bots.models import Bot
@@ -145,6 +146,7 @@ def test_a_suite_lists_empty_tests_blind_conditions_and_unreviewed_judges(admin,
 
 def test_a_part_that_the_last_run_never_reported_counts_as_unreportable(admin, bot, load):
     url = f"/coverage/suites/{load(suite(bot.server, case('a', turn('Hi', {'slot': 'a'})))).pk}/"
+    Agent(kind="simulator").publish(SimulatorSpec(name="No condition", persona="Hurried."), None)
     bot.play({})
     assert "It left slots out" in words(admin.get(url))
     bot.play({"slots": {}})
