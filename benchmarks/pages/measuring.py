@@ -61,9 +61,11 @@ def count(scene: Scene, visit: Visit) -> dict[str, float]:
 def profile(scene: Scene, visit: Visit) -> None:
     print(f"\n{visit.name}: {count(scene, visit)}")
     ask = _ask(scene, visit, 2)
-    with _queries() as queries, cProfile.Profile(time.process_time) as profiler:
+    with _queries() as queries, cProfile.Profile() as profiler:
         ask()
-    pstats.Stats(profiler).sort_stats("cumulative").print_stats(r"^(?!.*(site-packages|/lib/python|\{|<frozen))", 30)
+    pstats.Stats(profiler).sort_stats("cumulative").print_stats(
+        r"^(?!.*(handlers|deprecation|middleware|test.client))", 45
+    )
     for sql, parameters in queries:
         if sql.startswith("SELECT"):
             with connection.cursor() as cursor:

@@ -1,5 +1,6 @@
 """The things in a generated studio that the visits are about. It adds what only exists for a moment."""
 
+import html
 import re
 
 from django.db.models import Max
@@ -32,7 +33,8 @@ class Scene:
     def __init__(self) -> None:
         self.admin = User.objects.get(role=Role.ADMIN)
         self.token = issue(self.admin, "Benchmark")
-        self.client = Client(headers={"Host": "127.0.0.1", "Authorization": f"Bearer {self.token}"})
+        headers = {"Host": "127.0.0.1", "Authorization": f"Bearer {self.token}"}
+        self.client = Client(headers=headers, raise_request_exception=False)
         self.client.force_login(self.admin)
         self.bot = Bot.objects.get()
         self.suite = Suite.objects.get(name=BIGGEST)
@@ -72,5 +74,5 @@ class Scene:
     def cursor_of(self, case: Case) -> str:
         return Latest(case, self.bot).cursor
 
-    def cursor_of_runs(self) -> str:
-        return re.findall(r"seen=(\w+)", self.client.get("/runs/").content.decode())[0]
+    def poll_of(self, page: str) -> str:
+        return html.unescape(re.findall(r'hx-get="([^"]*seen=[^"]*)"', self.client.get(page).content.decode())[0])

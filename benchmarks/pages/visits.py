@@ -17,7 +17,7 @@ EXEMPT = {"sign-in", "set-up", "welcome", "forgot-password", "export", "export_s
 EXEMPT |= {"download_report", "import-template", "api-root", None}
 # These routes of the API take only a POST.
 EXEMPT |= {"import_suites", "start_run", "cancel_run"}
-NEEDED_QUERIES = {"new-destination": "?kind=email"}
+NEEDED_QUERIES = {"new-destination": "?kind=email", "new-provider": "?kind=openai", "new-bot": "?kind=http"}
 
 
 @dataclass
@@ -123,11 +123,11 @@ def _variants(s: Scene) -> Iterator[Visit]:
         yield Visit(f"agent, {kind}", s.agents[kind].get_absolute_url())
     yield Visit("run, live, poll with news", f"{live}?seen=0", is_htmx=True)
     for name, path in {
-        "run": f"{live}?seen={s.live_run.revision}worker",
+        "run": s.poll_of(live),
         "editor": f"{reverse('poll-editor', args=[s.case.pk])}?seen={s.cursor_of(s.case)}",
         "editor, 100 turns": f"{reverse('poll-editor', args=[longest.pk])}?seen={s.cursor_of(longest)}",
         "errand": f"{reverse('errand', args=[s.errand.pk])}?seen=no-worker",
-        "runs": f"/runs/?seen={s.cursor_of_runs()}",
+        "runs": s.poll_of("/runs/"),
     }.items():
         yield Visit(f"idle poll of {name}", path, is_htmx=True, goal=IDLE_MS)
 
