@@ -14,7 +14,7 @@ from studio.suites.models import Case
 PAGE_MS, IDLE_MS = 100, 5
 # Signing in, files to download (the growth part times those), and addresses that are no page.
 EXEMPT = {"sign-in", "set-up", "welcome", "forgot-password", "export", "export_suite", "download-run"}
-EXEMPT |= {"download_report", "import-template", "api-root", None}
+EXEMPT |= {"download_report", "import-template", "api-root"}
 # These routes of the API take only a POST.
 EXEMPT |= {"import_suites", "start_run", "cancel_run"}
 NEEDED_QUERIES = {"new-destination": "?kind=email", "new-provider": "?kind=openai", "new-bot": "?kind=http"}
@@ -74,7 +74,7 @@ def _every_route(scene: Scene) -> Iterator[Visit]:
     known = _arguments(scene)
     for route, entry in _routes(get_resolver(), "/"):
         access = getattr(entry.callback, "access", None)
-        if entry.name in EXEMPT or (access and access.get is None):
+        if not entry.name or entry.name in EXEMPT or (access and access.get is None):
             continue
         given = known.get(str(entry.name)) or known.get(route.partition("<")[0], [])
         if len(given) < route.count("<"):
