@@ -4,28 +4,25 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from conditions.verdicts import Verdict
+from conditions.verdicts import Verdict, resting_on
 from studio.lib.conversation import Outcome
 
 PASSED, FAILED, ERROR = Outcome.PASSED, Outcome.FAILED, Outcome.ERROR
 
 
-def on_every(verdicts: Sequence[Verdict]) -> Verdict:
-    return _settled(verdicts, FAILED, PASSED)
+def on_every(verdicts: Sequence[Verdict], *, negated: bool = False) -> Verdict:
+    """After `negate`. A no for every reply is the opposite of a yes for some."""
+    return _settled(verdicts, FAILED, PASSED, "some" if negated else "every")
 
 
 def on_some(verdicts: Sequence[Verdict]) -> Verdict:
-    return _settled(verdicts, PASSED, FAILED)
-
-
-def on_none(verdicts: Sequence[Verdict]) -> Verdict:
-    """For a negated `some`, before `negate`. A reply with nothing to look at counts only if all are like it."""
+    """Before `negate`. A reply with nothing to look at counts only if all are like it."""
     if all(verdict.final for verdict in verdicts):
         return replace(on_every(verdicts), final=True)
-    return on_some([replace(verdict, outcome=FAILED) if verdict.final else verdict for verdict in verdicts])
+    return _settled([replace(v, outcome=FAILED) if v.final else v for v in verdicts], PASSED, FAILED, "some")
 
 
-def _settled(verdicts: Sequence[Verdict], by_one: Outcome, by_all: Outcome) -> Verdict:
+def _settled(verdicts: Sequence[Verdict], by_one: Outcome, by_all: Outcome, question: str) -> Verdict:
     """A reply that could not be checked might have been the one, so an error gives way only to `by_one`."""
     outcomes = [verdict.outcome for verdict in verdicts]
     outcome = next(outcome for outcome in (by_one, ERROR, by_all) if outcome in outcomes)
@@ -33,13 +30,9 @@ def _settled(verdicts: Sequence[Verdict], by_one: Outcome, by_all: Outcome) -> V
     one, where = verdicts[index], f"reply {index + 1}"
     asked = [{"reply": number, **verdict.evidence} for number, verdict in enumerate(verdicts, 1) if verdict.evidence]
     whole = replace(
-        one,
-        tokens=sum(verdict.tokens for verdict in verdicts),
-        cost=sum(verdict.cost for verdict in verdicts),
-        fatal=any(verdict.fatal for verdict in verdicts),
+        resting_on(one, verdicts, question),
         printed="\n".join(f"Reply {n}: {v.printed.rstrip()}" for n, v in enumerate(verdicts, 1) if v.printed),
         evidence={"by_reply": asked} if asked else {},
-        request="",
         final=False,
     )
     if outcome is by_all:

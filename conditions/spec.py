@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 from agents.sandbox import Sandbox, SandboxError
 from agents.spec import AgentName, AgentSpec
 from agents.toolkit import NoProviderError, Toolkit
-from conditions.across import on_every, on_none, on_some
+from conditions.across import on_every, on_some
 from conditions.subjects import Subject
 from conditions.verdicts import CannotTellError, Verdict
 from studio.bots.spec import BotSpec
@@ -56,6 +56,8 @@ class Scene:
     toolkit: Toolkit
     # The reply is a stored copy from which a secret or a broken character was taken out.
     is_altered: bool = False
+    # The rest of a simulated turn. It is not checked, but shows what the bot is able to report.
+    later: Sequence[Exchange] = ()
 
     @property
     def reply(self) -> Reply:
@@ -69,7 +71,7 @@ class Scene:
         """A scene for each reply of the turn, in which that reply is a turn of its own."""
         start = len(self.earlier)
         apart = [*self.earlier, *(replace(exchange, continues=False) for exchange in self.conversation[start:])]
-        return [replace(self, conversation=apart[: end + 1]) for end in range(start, len(apart))]
+        return [replace(self, conversation=apart[:end], later=apart[end:]) for end in range(start + 1, len(apart) + 1)]
 
     def reported(self, part: Part) -> Any:
         value = getattr(self.reply, part)
@@ -114,6 +116,10 @@ class ConditionSpec(Fillable):
         """The verdict before `negate`."""
         raise NotImplementedError
 
+    def absence(self, reply: Reply) -> Verdict | None:
+        """The verdict, negated or not, if the reply holds nothing to look at."""
+        return None
+
     async def verify(self, sandbox: Sandbox, agents: Mapping[AgentName, AgentSpec], *, saving: bool) -> None:
         """Raises FieldError for a fault that only the sandbox or its agent can show."""
 
@@ -135,13 +141,19 @@ class ConditionSpec(Fillable):
         """Whether `new_values` may be asked, once this has failed."""
         return False
 
-    def new_values(self, scene: Scene) -> Sequence[dict[str, Any]]:
+    def new_values(self, scenes: Sequence[Scene]) -> Sequence[dict[str, Any]]:
         """Changes to its settings that could make it pass, each as small as the others. Raises CannotAcceptError."""
         raise NotImplementedError
 
     def follows_from(self, other: "ConditionSpec") -> bool:
         """Whether it is sure to pass where the other does, and so adds nothing beside it."""
-        return self.as_data() | {"id": None} == other.as_data() | {"id": None}
+        aside = {"id": None, "when": None}
+        return self._is_within(other) and self.as_data() | aside == other.as_data() | aside
+
+    def _is_within(self, other: "ConditionSpec") -> bool:
+        """Whether what holds of the other's replies holds of its own."""
+        implied = {Reach.EVERY: (Reach.LAST, Reach.SOME), Reach.LAST: () if self.negate else (Reach.SOME,)}
+        return self.reach is other.reach or self.reach in implied.get(other.reach, ())
 
     @property
     def asks_default_model(self) -> bool:
@@ -169,16 +181,19 @@ class ConditionSpec(Fillable):
             return Verdict(Outcome.ERROR, ALTERED)
         if field := self.unfilled:
             return Verdict(Outcome.ERROR, f"{getattr(self, field)} is not a variable of this test.")
-        if not scene.conversation[-1].continues or self.reach is Reach.WHOLE:
-            return self._negated(await self._checked(scene))
-        if self.reach is Reach.LAST:
-            return self._negated(await self._checked(scene.reply_by_reply()[-1]))
-        # A dispute names one request, so a verdict that rests on several is neither kept nor reused.
-        scenes = replace(scene, toolkit=replace(scene.toolkit, verdicts=None)).reply_by_reply()
+        scenes = self.scenes_in(scene)
+        if len(scenes) == 1:
+            return self._negated(await self._checked(scenes[0]))
         verdicts = await asyncio.gather(*map(self._checked, scenes))
         if self.reach is Reach.EVERY:
-            return on_every([self._negated(verdict) for verdict in verdicts])
-        return self._negated(on_none(verdicts)) if self.negate else on_some(verdicts)
+            return on_every([self._negated(verdict) for verdict in verdicts], negated=self.negate)
+        return self._negated(on_some(verdicts))
+
+    def scenes_in(self, scene: Scene) -> list[Scene]:
+        """Those that it is checked on, which are several only in a simulated turn."""
+        if not scene.conversation[-1].continues or self.reach is Reach.WHOLE:
+            return [scene]
+        return scene.reply_by_reply()[-1 if self.reach is Reach.LAST else 0 :]
 
     async def _checked(self, scene: Scene) -> Verdict:
         try:

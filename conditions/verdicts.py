@@ -1,4 +1,6 @@
-from dataclasses import dataclass, field
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from studio.lib.conversation import Outcome
@@ -31,6 +33,8 @@ class Verdict:
     # The hash of what the model was asked, and whether its answer was taken from an earlier time.
     request: str = ""
     reused: bool = False
+    # If a model was asked several times, the hash of each request. `request` then stands for them all.
+    parts: tuple[str, ...] = ()
     printed: str = ""
     # The line at which a script broke.
     line: int | None = None
@@ -56,6 +60,21 @@ def holds(truth: bool, message: str, *comparisons: Comparison, quote: str = "") 
     if truth:
         return Verdict(Outcome.PASSED, message, quote=quote)
     return Verdict(Outcome.FAILED, message, list(comparisons))
+
+
+def resting_on(deciding: Verdict, verdicts: Sequence[Verdict], question: str) -> Verdict:
+    """The deciding verdict, with what all of them took. `question` tells apart the ways to combine their answers."""
+    parts = tuple(dict.fromkeys(part for v in verdicts for part in v.parts or [v.request] if part))
+    whole = hashlib.sha256(" ".join([question, *(v.request for v in verdicts)]).encode()).hexdigest()
+    return replace(
+        deciding,
+        tokens=sum(verdict.tokens for verdict in verdicts),
+        cost=sum(verdict.cost for verdict in verdicts),
+        fatal=any(verdict.fatal for verdict in verdicts),
+        reused=any(verdict.reused for verdict in verdicts),
+        request=whole if parts else "",
+        parts=parts,
+    )
 
 
 class CannotTellError(Exception):

@@ -11,7 +11,7 @@ from runs.models import Run
 from runs.planning import CannotStartError, choose, plan_for, point_at
 from studio.bots.models import Bot
 from studio.exchange.document import CaseDocument
-from studio.exchange.loading import case_data, conditions_with_needs
+from studio.exchange.loading import askers_in, case_data
 from studio.lib.text import storable
 from studio.suites.models import Case, Suite, Tag
 
@@ -89,7 +89,7 @@ def gather(
 ) -> tuple[Run, Plan, dict[int, dict[str, Any]]]:
     """A run, ready to freeze. Call it in a transaction. Raises CannotStartError, UnreadableSecretError."""
     tests = case_data(cases)
-    plan = plan_for(bot, conditions_with_needs(tests.values()))
+    plan = plan_for(bot, askers_in(tests.values()))
     run = Run(suite=suite, suite_name=suite.name, bot=bot)
     selection.describe(run)
     wishes.apply(run, plan)

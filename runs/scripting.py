@@ -4,10 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from conditions.kinds import read_condition
-from conditions.kinds.utterance import AboutText
 from conditions.spec import ConditionSpec, Reach
 from runs.models import TurnResult
-from studio.lib.conversation import Reply
+from studio.lib.conversation import Outcome, Reply
 
 
 @dataclass
@@ -19,6 +18,12 @@ class Line:
     conditions: list[dict[str, Any]] = field(default_factory=list)
 
 
+def _fails_for_want_of_words(spec: ConditionSpec, line: Line) -> bool:
+    """In a turn of its own, although the exchange as a whole passed over it."""
+    verdict = spec.absence(Reply(**line.reply)) if line.reply else None
+    return verdict is not None and verdict.outcome is Outcome.FAILED
+
+
 def _places(spec: ConditionSpec, verdict: dict[str, Any], lines: list[Line]) -> tuple[list[Line], str]:
     """The lines that take the condition, and how its meaning changes if it does."""
     if len(lines) == 1 or spec.reach is Reach.EVERY:
@@ -28,9 +33,7 @@ def _places(spec: ConditionSpec, verdict: dict[str, Any], lines: list[Line]) -> 
     if spec.reach is Reach.WHOLE:
         return [], "was about the whole exchange, which no single turn holds, so it is left out"
     if spec.negate:
-        # By itself, a silent reply fails any check of its text.
-        spoken = [line for line in lines if not (line.reply and Reply(**line.reply).is_silent)]
-        return (spoken or lines) if isinstance(spec, AboutText) else lines, ""
+        return [line for line in lines if not _fails_for_want_of_words(spec, line)] or lines, ""
     if number := verdict.get("reply"):
         return [lines[number - 1]], ""
     return lines[-1:], "could be met by any reply and was met by none, so it now stands on the last of them"

@@ -6,7 +6,7 @@ from typing import Any
 from agents.simulating import SYSTEM
 from runs.engine.records import Ended, Simulation
 from runs.engine.simulated import out_of_messages
-from studio.lib.conversation import read_exchanges
+from studio.lib.conversation import Reply, last_turn, read_exchanges
 
 Stored = Mapping[str, Any] | None
 
@@ -43,6 +43,15 @@ def exchanges_in(user: str, reply: Stored, simulation: Stored) -> list[dict[str,
     if reply is None:
         return []
     return list(simulation["exchanges"]) if simulation else [{"user": user, "reply": reply}]
+
+
+def replies_in(reply: Stored, simulation: Stored) -> list[Reply]:
+    """Each reply of a stored turn by itself. All of them as one lack what came and went, or has a gap."""
+    return [Reply(**exchange["reply"]) for exchange in exchanges_in("", reply, simulation)]
+
+
+def last_turn_of(conversation: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return conversation[-len(last_turn(read_exchanges(conversation))) :]
 
 
 def character_of(simulation: Stored) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from agents.models import published_agents
 from agents.spec import AgentName, AgentSpec, SimulatorSpec
-from studio.exchange.loading import case_data, conditions_with_needs
+from studio.exchange.loading import askers_in, case_data
 from studio.lib.conversation import fingerprint
 from studio.suites.models import Case
 
@@ -37,6 +37,6 @@ def of_row(substance: str, row: Mapping[str, Any]) -> str:
 def substances(case_ids: Iterable[int]) -> dict[int, str]:
     """Of those tests as they are now."""
     tests = case_data(Case.objects.filter(pk__in=list(case_ids)))
-    agents = published_agents(spec.agent for spec in conditions_with_needs(tests.values()) if spec.agent)
+    agents = published_agents(spec.agent for spec in askers_in(tests.values()) if spec.agent)
     substance = Substance({name: agent.spec for name, agent in agents.items()})
     return {pk: substance.of(test) for pk, test in tests.items()}

@@ -19,7 +19,7 @@ from runs.waking import wake
 from studio.accounts.audit import Topic, record
 from studio.accounts.models import User
 from studio.bots.models import Bot
-from studio.exchange.loading import case_data, conditions_with_needs
+from studio.exchange.loading import askers_in, case_data
 from studio.lib.conversation import Outcome
 from studio.lib.fields import seal
 from studio.suites.finding import live_cases
@@ -118,7 +118,7 @@ def start_regrade(source: Run, person: User) -> Run:
     tests = case_data(live_cases().filter(pk__in=source.results.values("case")))
     if not tests:
         raise CannotStartError("None of this run's tests is in the studio, so there are no conditions to grade with.")
-    plan = plan_for(None, conditions_with_needs(tests.values()))
+    plan = plan_for(None, askers_in(tests.values()))
     # Only to name it: it comes without its secrets and is never called.
     frozen = Plan.from_data(source.plan, Credentials())
     plan.bot = frozen.bot

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from conditions.spec import ConditionSpec, Reach, Scene
+from conditions.spec import ConditionSpec, Scene
 from conditions.values import spelt
 from conditions.verdicts import CannotAcceptError, CannotTellError
 from studio.lib.conversation import Outcome, fingerprint
@@ -70,10 +70,9 @@ async def renew(
         raise CannotAcceptError(
             "A secret or a broken character was taken out of the stored reply, so no new value can be tried on it."
         )
-    scene = failed.scene.reply_by_reply()[-1] if saved.reach in (Reach.LAST, Reach.EVERY) else failed.scene
     before = saved.filled(failed.given)
     try:
-        changes = before.new_values(scene)
+        changes = before.new_values(before.scenes_in(failed.scene))
     except CannotTellError as error:
         raise CannotAcceptError(str(error)) from None
     found = {substance(spec): spec for spec in (_changed(saved, change, failed.given) for change in changes)}

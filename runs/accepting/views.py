@@ -1,3 +1,4 @@
+from django.core.paginator import Page, Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -15,7 +16,8 @@ from studio.lib.conversation import fingerprint
 from studio.lib.text import count
 from studio.lib.web import CONFLICT, Request, tell, warn, word
 
-MOST_GROUPS = 20
+# A larger group is previewed and accepted a part at a time.
+MOST_AT_ONCE = 250
 
 
 def _doubts(run: Run, changes: list[list[Proposal]]) -> list[str]:
@@ -28,34 +30,52 @@ def _doubts(run: Run, changes: list[list[Proposal]]) -> list[str]:
         doubts.append("The suite has a newer run on this bot, which may have answered differently since.")
     if any("simulate" in group[0].result.test["turns"][group[0].turn_number - 1] for group in changes):
         doubts.append("A simulated user did the talking. Check that the new value is not just what it happened to say.")
-    for first, *_ in changes[:MOST_GROUPS]:
+    for first, *_ in changes:
         old, new = (set(leaves(spec.as_data())) for spec in (first.before, first.after) if spec)
         if any(is_id(value, name) or is_time(value, name) for name, value in new - old):
             return [*doubts, "A new value looks like an id or a time. If it differs next time, the test fails again."]
     return doubts
 
 
+def _changing(proposals: list[Proposal]) -> list[Proposal]:
+    return [proposal for proposal in proposals if proposal.after]
+
+
+def _revision(proposals: list[Proposal]) -> str:
+    return fingerprint([(p.result.pk, p.before.as_data(), p.after.as_data()) for p in proposals if p.after])
+
+
 def _preview_or_accept(request: Request, run: Run, failures: list[Failure]) -> HttpResponse:
-    proposals = propose(run, failures)
-    changing = [proposal for proposal in proposals if proposal.after]
-    revision = fingerprint([(p.result.pk, p.before.as_data(), p.after and p.after.as_data()) for p in changing])
+    parts = Paginator(sorted(failures), MOST_AT_ONCE)
+    part = parts.get_page(word(request, "part"))
+    proposals = propose(run, part)
     is_post = request.method == "POST"
-    if is_post and word(request, "revision") == revision and (made := saving.accept(run, changing, request.user)):
+    is_confirmed = is_post and word(request, "revision") == _revision(proposals)
+    if is_confirmed and (made := saving.accept(run, _changing(proposals), request.user)):
         record(Topic.TESTS, "accepted the new value in {} from {}", count(made.size, "condition"), run.named)
         text = f"Accepted the new value in {count(made.size, 'condition')}. This run’s results stay as they were."
         tell(request, text, undo=reverse("undo-acceptance", args=[made.pk]))
-        return HttpResponseClientRefresh()
-    changes, left = alike(changing), alike(proposal for proposal in proposals if not proposal.after)
+        if not part.has_next():
+            return HttpResponseClientRefresh()
+        part = parts.page(part.next_page_number())
+        return _preview(request, run, part, propose(run, part), conflict=False)
+    return _preview(request, run, part, proposals, conflict=is_post)
+
+
+def _preview(
+    request: Request, run: Run, part: "Page[Failure]", proposals: list[Proposal], *, conflict: bool
+) -> HttpResponse:
+    changes = alike(_changing(proposals))
     context = {
-        "revision": revision,
-        "size": len(changing),
-        "changes": changes[:MOST_GROUPS],
-        "unshown": sum(map(len, changes[MOST_GROUPS:])),
-        "left": left[:MOST_GROUPS],
+        "part": part,
+        "revision": _revision(proposals),
+        "size": sum(map(len, changes)),
+        "changes": changes,
+        "left": alike(proposal for proposal in proposals if not proposal.after),
         "doubts": _doubts(run, changes) if changes else [],
-        "conflict": is_post,
+        "conflict": conflict,
     }
-    return render(request, "accepting/preview.html", context, status=CONFLICT if is_post else 200)
+    return render(request, "accepting/preview.html", context, status=CONFLICT if conflict else 200)
 
 
 @allow(get=Role.AUTHOR, post=Role.AUTHOR)

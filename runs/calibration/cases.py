@@ -11,7 +11,7 @@ from runs.calibration.answers import Answer, answers_of, counted_reviews, review
 from runs.calibration.layout import digest_of
 from runs.errands.samples import conversation_up_to
 from runs.models import AgentVerdict, Review
-from studio.lib.conversation import last_turn, read_exchanges
+from runs.simulations import last_turn_of
 
 MOST_RECENT = 40
 # A bot that always says the same fills the newest verdicts with copies, so more are looked at.
@@ -43,7 +43,7 @@ class Case:
 
     @property
     def askings(self) -> int:
-        return len(last_turn(read_exchanges(self.conversation))) if self.when else 1
+        return len(last_turn_of(self.conversation)) if self.when else 1
 
     @cached_property
     def digest(self) -> str:

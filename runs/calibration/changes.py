@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from runs.calibration.agreement import ENOUGH_CASES, Agreement
 from runs.calibration.answers import Answer
 from runs.calibration.cases import Case
+from runs.simulations import last_turn_of
 
 MOST_SHOWN = 50
 
@@ -32,7 +33,7 @@ class Pair(NamedTuple):
     def as_data(self) -> dict[str, Any]:
         case, before, after = self
         return {
-            "turn": case.conversation[-1],
+            "exchanges": last_turn_of(case.conversation),
             "source": case.source,
             "link": case.link,
             "variables": case.overrides.get("variables"),

@@ -68,6 +68,7 @@ def digest_of(conversation: list[dict[str, Any]], variables: Mapping[str, Any]) 
     for turn in conversation:
         parts = vars(Reply(**turn["reply"] | {"seconds": 0}))
         said.append([turn["user"], {name: part for name, part in parts.items() if name not in FINE_PRINT}])
+        said[-1] += ["continues"] if turn.get("continues") else []
     return fingerprint([said, variables])
 
 

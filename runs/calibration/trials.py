@@ -40,12 +40,12 @@ class _Rehearsal:
     """A store that has something for every request, so that no model is asked. It notes what the real one lacks."""
 
     store: VerdictStore | None
-    found: set[str] = field(default_factory=set)
     missing: set[str] = field(default_factory=set)
 
     async def find(self, request: str) -> dict[str, Any]:
         kept = await self.store.find(request) if self.store else None
-        (self.found if kept else self.missing).add(request)
+        if not kept:
+            self.missing.add(request)
         return kept or {"passed": False}
 
     def keep(self, request: str, verdict: dict[str, Any]) -> None:
@@ -68,10 +68,11 @@ class Trials:
     async def count_calls(self) -> None:
         rehearsal = _Rehearsal(self._stage.toolkit.verdicts)
         toolkit = replace(self._stage.toolkit, verdicts=rehearsal, reuse=True)
+        lacking: dict[str, int] = {}
         for trial in self._trials:
             is_judge = isinstance(trial.agent, JudgeSpec)
-            # What is asked reply by reply is never kept, so it cannot be rehearsed.
-            request = (await trial.evaluate(toolkit)).request if is_judge and trial.case.askings == 1 else ""
+            verdict = await trial.evaluate(toolkit) if is_judge else None
+            request = verdict.request if verdict else ""
             if trial.earlier and trial.earlier.request == request:
                 trial.answer = trial.earlier
                 continue
@@ -79,11 +80,11 @@ class Trials:
             if not is_judge and trial.agent.asks_model and not alike:
                 # Only running a script would tell how often it asks.
                 self.calls, self.is_upper_bound = self.calls + ScriptLimits().llm_calls * trial.case.askings, True
-            elif is_judge and trial.case.askings > 1 and not alike:
-                self.calls += trial.case.askings
+            elif verdict and request:
+                lacking[request] = len(rehearsal.missing.intersection(verdict.parts or [request]))
             alike.append(trial)
-        self._at_hand = [self._alike.pop(request) for request in rehearsal.found & self._alike.keys()]
-        self.calls += len(rehearsal.missing & self._alike.keys())
+        self._at_hand = [self._alike.pop(request) for request, calls in lacking.items() if not calls]
+        self.calls += sum(lacking.values())
 
     async def run(self, progress: Progress, on_answer: Callable[[Trial], Awaitable[None]]) -> None:
         """After `count_calls`. A trial that is not reached has no answer."""

@@ -1,23 +1,24 @@
 """Notes where a bot used each thing, as replies are stored or from the runs that were stored before."""
 
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import Any
 
 from django.db import transaction
 
 from conditions.subjects import used_in
 from runs.models import Inventory, Run, Sighting, TurnResult
+from runs.simulations import Stored, replies_in
 from studio.bots.models import MOST_SEEN_NAMES, Bot
-from studio.lib.conversation import Reply
 
 Named = tuple[str, str]
 
 
-def _first_uses(replies: Iterable[tuple[Any, dict[str, Any] | None]]) -> dict[Named, Any]:
+def _first_uses(turns: Iterable[tuple[Any, Stored, Stored]]) -> dict[Named, Any]:
     """A slot keeps its value, so the first reply that has it is the one that set it."""
     found: dict[Named, Any] = {}
-    for place, reply in replies:
-        for named in used_in(Reply(**reply)) if reply else ():
+    for place, reply, simulation in turns:
+        for named in chain.from_iterable(map(used_in, replies_in(reply, simulation))):
             found.setdefault(named, place)
     return {named: place for named, place in found.items() if len(named[1]) <= 200}
 
@@ -36,8 +37,8 @@ def _note(bot_id: int, places: Mapping[Named, int], field: str, *, replacing: bo
     return True
 
 
-def note_talk(bot_id: int, case_id: int, reply: dict[str, Any]) -> None:
-    if found := _first_uses([(case_id, reply)]):
+def note_talk(bot_id: int, case_id: int, reply: Stored, simulation: Stored) -> None:
+    if found := _first_uses([(case_id, reply, simulation)]):
         _note(bot_id, found, "case")
 
 
@@ -52,7 +53,7 @@ class Spotter:
         run, noted = self._run, self._noted or set()
         if run.bot_id is None or run.scope == Run.Scope.REGRADE:
             return
-        found = _first_uses((turn.pk, turn.reply) for turn in turns)
+        found = _first_uses((turn.pk, turn.reply, turn.simulation) for turn in turns)
         new = {named: pk for named, pk in found.items() if named not in noted}
         if (new or self._noted is None) and _note(run.bot_id, new, "turn") and self._noted is None:
             Inventory.objects.bulk_create([Inventory(bot_id=run.bot_id)], ignore_conflicts=True)
@@ -62,6 +63,6 @@ class Spotter:
 
 def look_through(bot_id: int, result_ids: list[int]) -> None:
     """Notes what these results hold that has no sighting yet."""
-    turns = TurnResult.objects.filter(result__in=result_ids).order_by("pk").values_list("pk", "reply")
+    turns = TurnResult.objects.filter(result__in=result_ids).order_by("pk").values_list("pk", "reply", "simulation")
     if found := _first_uses(turns.iterator()):
         _note(bot_id, found, "turn", replacing=False)

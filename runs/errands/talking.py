@@ -60,7 +60,7 @@ def _put_down(saved: Talk, session: Session | None) -> None:
     )
     if reply := saved.turns[-1]["reply"]:
         remember_names(saved.bot_id, names_in(Reply(**reply)))
-        note_talk(saved.bot_id, saved.case_id, reply)
+        note_talk(saved.bot_id, saved.case_id, reply, saved.turns[-1].get("simulation"))
 
 
 def _said_in(saved: Talk) -> list[Exchange]:

@@ -5,7 +5,7 @@ from runs.models.results import DONE, RUNNING, UNFINISHED, WAITING, Result, Run,
 from runs.models.reviewing import Overruling, QueuedVerdict
 from runs.models.schedules import Delivery, Destination, Firing, Schedule, SchedulerBeat, a_scheduler_is_alive
 from runs.models.upkeep import Installation
-from runs.models.verdicts import AgentVerdict, KeptVerdict, Review
+from runs.models.verdicts import AgentVerdict, KeptVerdict, RequestPart, Review
 from runs.models.work import (
     HEARTBEAT_SECONDS,
     SILENCE_MEANS_DEAD,
@@ -41,6 +41,7 @@ __all__ = [
     "Process",
     "QueuedVerdict",
     "Receipt",
+    "RequestPart",
     "Result",
     "Review",
     "Run",

@@ -205,7 +205,6 @@ class TurnResult(models.Model):
     repeat = models.PositiveIntegerField(default=1)
     attempt = models.PositiveIntegerField()
     position = models.PositiveIntegerField()
-    step = models.PositiveIntegerField(default=0)
     conversation_hash = models.CharField(max_length=16)
 
     outcome = models.CharField(max_length=10)
@@ -224,7 +223,7 @@ class TurnResult(models.Model):
     evidence = JsonText()
 
     class Meta:
-        ordering = ["repeat", "attempt", "position", "step"]
+        ordering = ["repeat", "attempt", "position"]
         constraints = [
-            models.UniqueConstraint(fields=["result", "repeat", "attempt", "position", "step"], name="one_turn_result")
+            models.UniqueConstraint(fields=["result", "repeat", "attempt", "position"], name="one_turn_result")
         ]

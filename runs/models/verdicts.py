@@ -40,6 +40,16 @@ class KeptVerdict(models.Model):
     verdict = JsonText()
 
 
+class RequestPart(models.Model):
+    """One of the requests behind a verdict that was asked reply by reply, or message by message."""
+
+    whole = models.CharField(max_length=64)
+    part = models.CharField(max_length=64, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["whole", "part"], name="one_request_part")]
+
+
 class Review(models.Model):
     """The right answer to a criterion on one conversation. It holds all that it needs, to outlive its run and test."""
 

@@ -57,7 +57,7 @@ def _read(answer: str, stage: Stage, is_simulated: bool) -> dict[str, Semantic]:
 
 
 async def suggest_criteria(
-    stage: Stage, turns: list[dict[str, Any]], existing: list[str], has_rows: bool
+    stage: Stage, turns: list[dict[str, Any]], existing: list[str], has_rows: bool, is_simulated: bool
 ) -> dict[str, Any]:
     """`existing` holds the wording of the turn's conditions."""
     conversation = [masked(exchange, stage.masker) for exchange in read_exchanges(turns)]
@@ -67,7 +67,7 @@ async def suggest_criteria(
     except (ModelError, NoProviderError) as error:
         return {"fault": str(error)}
     try:
-        found = _read(answer.text, stage, conversation[-1].continues)
+        found = _read(answer.text, stage, is_simulated)
     except ValueError:
         return {"fault": "Its answer held no criterion that could be used.", "raw": answer.text}
     had = set(map(_plainly, existing))

@@ -50,7 +50,7 @@ def _tried(ideas: list[Idea], scene: Scene, given: Given) -> list[dict[str, Any]
 
 
 def _ask_model(
-    request: Request, turns: list[dict[str, Any]], existing: list[ConditionSpec], has_rows: bool
+    request: Request, turns: list[dict[str, Any]], existing: list[ConditionSpec], **about_test: Any
 ) -> dict[str, Any]:
     provider = Provider.objects.filter(is_default=True).first()
     if provider is None:
@@ -60,7 +60,7 @@ def _ask_model(
     except UnreadableSecretError as error:
         return {"model_fault": str(error)}
     wording = [phrase.text for spec in existing for phrase in spec.phrases if phrase.style == "quote"]
-    errand = send_errand(request, "suggest_criteria", plan, turns=turns, existing=wording, has_rows=has_rows)
+    errand = send_errand(request, "suggest_criteria", plan, turns=turns, existing=wording, **about_test)
     return errand_context(errand)
 
 
@@ -90,5 +90,5 @@ def suggest(request: Request, pk: int) -> HttpResponse:
         "more": len(ideas[MOST_SUGGESTIONS:]),
     }
     if not scene.reply.is_silent:
-        context |= _ask_model(request, said, existing, has_rows)
+        context |= _ask_model(request, said, existing, has_rows=has_rows, is_simulated=bool(turn.spec.simulate))
     return render(request, "suggesting/form.html", context)

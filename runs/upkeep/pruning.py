@@ -7,7 +7,7 @@ from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from runs.comparison.baselines import whole_runs
-from runs.models import AgentVerdict, Installation, KeptVerdict, Overruling, Result, Review, Run
+from runs.models import AgentVerdict, Installation, KeptVerdict, Overruling, RequestPart, Result, Review, Run
 from studio.accounts.audit import Topic, record
 
 RESULTS_AT_A_TIME = 200
@@ -39,7 +39,11 @@ def prune_a_little() -> bool:
     results = list(Result.objects.filter(run=oldest).values_list("pk", flat=True)[:RESULTS_AT_A_TIME])
     verdicts = AgentVerdict.objects.filter(turn__result__in=results)
     others = AgentVerdict.objects.filter(request__in=verdicts.values("request")).exclude(turn__result__in=results)
-    KeptVerdict.objects.filter(pk__in=verdicts.values("request")).exclude(pk__in=others.values("request")).delete()
+    unneeded = verdicts.exclude(request__in=others.values("request")).values("request")
+    parts = RequestPart.objects.filter(whole__in=unneeded)
+    for requests in (unneeded, parts.values("part")):
+        KeptVerdict.objects.filter(pk__in=requests).delete()
+    parts.delete()
     Result.objects.filter(pk__in=results).only("pk").delete()
     if len(results) < RESULTS_AT_A_TIME:
         run.delete()

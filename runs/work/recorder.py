@@ -11,7 +11,7 @@ from runs.coverage.sightings import Spotter
 from runs.ending import lock, settle
 from runs.engine.records import Ending, Job, TurnRecord
 from runs.engine.stage import Stage
-from runs.models import RUNNING, AgentVerdict, Result, Run, TurnResult
+from runs.models import RUNNING, AgentVerdict, RequestPart, Result, Run, TurnResult
 from runs.work.database import in_database, once_in_database
 from runs.work.turn_rows import save_turns, stored_turn
 from studio.bots.models import names_in, remember_names
@@ -80,6 +80,9 @@ class BatchRecorder:
             ]
             save_turns([turn for _, _, turn in kept])
             AgentVerdict.objects.bulk_create(pointer for entry in kept for pointer in self._pointers(*entry))
+            parts = {(v.request, part) for _, record, _ in kept for v in record.verdicts for part in v.parts}
+            links = [RequestPart(whole=whole, part=part) for whole, part in sorted(parts)]
+            RequestPart.objects.bulk_create(links, ignore_conflicts=True)
             seconds = [took for _, record, _ in kept for took in record.reply_times]
             counts = self._end([(job, ending) for job, ending in endings if (job.id, job.restarts) in held])
             tokens = sum(record.tokens for _, record in turns)

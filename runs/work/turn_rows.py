@@ -8,7 +8,7 @@ from runs.engine.records import TurnRecord
 from runs.models import TurnResult
 from studio.lib.masking import Masker
 
-_KEY = ("result", "repeat", "attempt", "position", "step")
+_KEY = ("result", "repeat", "attempt", "position")
 _REWRITTEN = ("outcome", "message", "reply", "simulation", "text", "is_altered", "verdicts", "evidence")
 
 

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from runs.models import KeptVerdict, Review
+from django.db.models import F
+
+from runs.models import KeptVerdict, RequestPart, Review
 from runs.work.database import in_database
 
 
@@ -10,7 +12,10 @@ def _find(request: str) -> dict[str, Any] | None:
     kept = KeptVerdict.objects.filter(pk=request).first()
     if kept is None or Review.objects.filter(request=request).exclude(right_answer=kept.verdict["passed"]).exists():
         return None
-    return dict(kept.verdict)
+    # A reviewer who disputes a verdict that rests on several does not say which of them was wrong.
+    wholes = RequestPart.objects.filter(part=request).values("whole")
+    is_disputed = Review.objects.filter(request__in=wholes).exclude(right_answer=F("model_answer")).exists()
+    return None if is_disputed else dict(kept.verdict)
 
 
 def _keep(verdicts: dict[str, dict[str, Any]]) -> None:

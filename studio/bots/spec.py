@@ -54,6 +54,11 @@ class BotSpec(Endpoint):
         return {}
 
     @property
+    def visible_tools(self) -> list[str] | None:
+        """If a call can go unseen, the tools whose calls cannot."""
+        return None
+
+    @property
     def declared_names(self) -> dict[str, list[str]]:
         """The "slots", "tools", "flows" and "intents" that its settings name."""
         return {}

@@ -36,7 +36,7 @@ def case_data(cases: QuerySet[Case]) -> dict[int, dict[str, Any]]:
     }
 
 
-def conditions_with_needs(tests: Iterable[Mapping[str, Any]]) -> list[Asker]:
+def askers_in(tests: Iterable[Mapping[str, Any]]) -> list[Asker]:
     """The conditions and turns of stored tests that use an agent or a model."""
     kinds = [kind for kind in KINDS.values() if not kind.plain]
     askers: list[Asker] = []
@@ -60,7 +60,7 @@ def saved_needs(
 
 def suite_document(suite: Suite) -> SuiteDocument:
     tests = list(case_data(suite.cases.all()).values())
-    agents, _, providers = saved_needs(conditions_with_needs(tests))
+    agents, _, providers = saved_needs(askers_in(tests))
     in_order = [agents[name] for name in sorted(agents)]
     return SuiteDocument.model_validate(
         {

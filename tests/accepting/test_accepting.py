@@ -2,6 +2,7 @@ import pytest
 
 from conditions.kinds import read_condition
 from conditions.models import Condition
+from runs.accepting import views
 from runs.comparison.causes import causes_of
 from runs.models import Acceptance, Result, Run, TurnResult
 from studio.bots.models import Bot
@@ -176,3 +177,12 @@ def test_a_simulated_turn_takes_a_value_only_from_a_whole_exchange(
     accept(admin, one(bot.play()))
     assert saved() == [condition | change]
     assert bot.play().outcome == ("passed" if change else "failed")
+
+
+def test_a_large_group_is_accepted_a_part_at_a_time(admin, failing, monkeypatch):
+    monkeypatch.setattr(views, "MOST_AT_ONCE", 2)
+    url = group(failing(fee(35), names="abc"))
+    second = admin.htmx(url, {"revision": admin.get(url).context["revision"]})
+    assert ("Part 2 of 2" in words(second), [settings["value"] for settings in saved()]) == (True, [35, 35, 30])
+    admin.htmx(url, {"revision": second.context["revision"], "part": 2})
+    assert saved() == [FEE | {"value": 35}] * 3

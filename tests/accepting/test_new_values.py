@@ -16,7 +16,9 @@ from tests.support.checks import verdict_on
 
 
 def accepted(condition, reply, siblings=(), values=None):
-    hearing = Hearing(Scene([Exchange("Hi", Reply(**reply))], {}, Toolkit()), values or {})
+    """`reply` is a list for a simulated turn."""
+    said = [Exchange("Hi", Reply(**one), n > 0) for n, one in enumerate(reply if isinstance(reply, list) else [reply])]
+    hearing = Hearing(Scene(said, {}, Toolkit()), values or {})
     return wait_for(renew(read_condition(condition), list(map(read_condition, siblings)), hearing, [])).as_data()
 
 
@@ -26,6 +28,13 @@ def book(**arguments):
 
 def booked(*each):
     return calls(*(("book", arguments) for arguments in each))
+
+
+def saying(*replies):
+    return [{"texts": texts.split("|")} for texts in replies]
+
+
+SOME, EVERY = {"when": "some"}, {"when": "every"}
 
 
 def assigned(*values):
@@ -49,6 +58,11 @@ def assigned(*values):
         (book(to="A", n=1) | {"exact_arguments": True}, booked({"to": "A", "m": 2}), book(to="A", m=2)),
         ({"tool": "book", "times": 1}, calls("book", "book"), {"times": 2}),
         (book(to="A"), calls("log", ("reserve", {"to": "A"})), {"tool": "reserve"}),
+        ({"exact": "It is $3"} | SOME, saying("Wait", "It is $4", "Bye"), {"exact": "It is $4"}),
+        ({"exact": "It is $3", "message": 2} | SOME, saying("Hi|Wait", "So|It is $4"), {"exact": "It is $4"}),
+        ({"slot": "a", "value": 1} | SOME, [{"slots": {"a": 2}}, {"slots": {}}], {"value": 2}),
+        ({"tool": "book", "times": 3} | SOME, [calls("book"), calls(), calls("book")], {"times": 1}),
+        ({"tool": "book", "times": 3}, [calls("book"), calls(), calls("book")], {"times": 2}),
     ],
 )
 def test_only_what_differs_is_changed(condition, reply, change):
@@ -70,6 +84,8 @@ def test_only_what_differs_is_changed(condition, reply, change):
         (book(to="A"), booked({"to": {}}), "no value for to"),
         (book(to="A"), booked({"to": "B"}, {"to": "C"}), "several values"),
         (book(to="A"), calls(("reserve", {"to": "B"})), "No single new value"),
+        ({"slot": "a", "value": 1} | SOME, [{"slots": {"a": 2}}, {"slots": {"a": 3}}], "several values"),
+        ({"tool": "book"} | EVERY, [calls(), calls("book")], "others do not"),
     ],
 )
 def test_a_condition_is_never_weakened_or_guessed_at(condition, reply, reason):
@@ -86,6 +102,19 @@ def test_a_call_that_another_condition_checks_is_not_taken():
     ):
         with pytest.raises(CannotAcceptError, match="checks that already"):
             accepted(condition, booked({"to": "A", "n": 1}), [sibling])
+
+
+@pytest.mark.parametrize(
+    ("condition", "sibling"),
+    [
+        (book(to="B") | SOME, book(to="A", n=1)),
+        ({"exact": "Bye"} | SOME, {"exact": "Hi"}),
+        ({"exact": "Bye"}, {"exact": "Hi"} | EVERY),
+    ],
+)
+def test_a_value_that_another_condition_checks_under_another_when_is_not_taken(condition, sibling):
+    with pytest.raises(CannotAcceptError, match="checks that already"):
+        accepted(condition, [booked({"to": "A", "n": 1}) | {"texts": ["Hi"]}] * 2, [sibling])
 
 
 def test_a_placeholder_is_kept_and_never_replaced_by_its_value():

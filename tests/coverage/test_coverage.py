@@ -7,11 +7,12 @@ from agents.models import Agent
 from agents.spec import SimulatorSpec
 from conditions.models import Condition
 from runs.models import Errand, Inventory, Review, Run, Sighting
-from studio.bots.models import Bot
+from studio.bots.models import Bot, remember_names
 from studio.history.models import CaseChange
 from studio.suites.models import Case, Turn
 from tests.support.changing import calls, words
-from tests.support.model import provider_data
+from tests.support.model import model_handler, provider_data
+from tests.support.simulation import saying, simulated, with_simulator
 from tests.support.suites import bot_data, case, suite, turn
 
 DOINGS = {
@@ -142,6 +143,23 @@ def test_a_suite_lists_empty_tests_blind_conditions_and_unreviewed_judges(admin,
         ("script", "events."),
     ]
     assert [judge.name for judge in shown["judges"]] == ["Used"]
+
+
+def test_a_tool_that_a_model_bot_was_never_given_counts_as_unreportable(admin, load):
+    conditions = [{"tool": "book"}, {"tool": "search"}, {"tool": "{{ t }}"}, {"tool": "book", "before": "pay"}]
+    saved = load(suite(MODEL_BOT, case("a", turn("Hi", *conditions), variables={"t": "book"})))
+    remember_names(saved.bot_id, [("tool_calls", "search")])
+    [(found, why)] = admin.get(f"/coverage/suites/{saved.pk}/").context["unreportable"].shown
+    assert (found.position, "not given the tool pay" in why) == (3, True)
+
+
+def test_each_reply_of_a_simulated_turn_counts_and_so_does_an_event_that_must_come_first(admin, bot, load, serve):
+    model = serve(model_handler(saying("one", "two")))
+    test = case("a", simulated({"tool": "book"}, {"event": "done", "after": ["intent ask"]}))
+    saved = load(with_simulator(bot.server, model, test))
+    bot.play(lambda message: DOINGS if message == "one" else {"slots": {}})
+    assert gaps(admin) == {"city", "trip", "bags", "refund", "rebook"}
+    assert not admin.get(f"/coverage/suites/{saved.pk}/").context["unreportable"].shown
 
 
 def test_a_part_that_the_last_run_never_reported_counts_as_unreportable(admin, bot, load):

@@ -1,23 +1,26 @@
 """What reads a stored simulated turn: resuming, re-grading, reviewing, comparing and keeping."""
 
 import asyncio
+from datetime import timedelta
 
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 
 from agents.models import Agent
 from runs.calibration.cases import cases_to_preview
 from runs.comparison.spending import shares_of
 from runs.keeping import keep_as_test
-from runs.models import Errand, Result, Review, Run, TurnResult
+from runs.models import Errand, Installation, KeptVerdict, RequestPart, Result, Review, Run, TurnResult
+from runs.upkeep.pruning import prune_a_little
 from runs.work.worker import Worker
 from studio.exchange.loading import case_data
 from studio.lib.loop import wait_for
 from studio.suites.models import Case
 from tests.support.model import INPUT_TOKENS, OUTPUT_TOKENS
 from tests.support.processes import wait_until
-from tests.support.simulation import move, saying, simulated, tagged
-from tests.support.suites import messages_by_session, turn
+from tests.support.simulation import move, saying, simulated, tagged, with_simulator
+from tests.support.suites import case, messages_by_session, turn
 
 HOLDS = {"contains": "You said"}
 NO = {"negate": True}
@@ -154,3 +157,51 @@ def test_a_kept_exchange_carries_conditions_where_their_meaning_holds_and_says_w
     assert found == [("Hello", []), ("one", [HOLDS, never, once]), ("two", [HOLDS, never, last, unmet])]
     assert ["met by none" in lost["reason"] for lost in data["lost"]] == [True, False]
     assert "whole exchange" in data["lost"][1]["reason"]
+
+
+def test_a_kept_exchange_asks_for_no_message_that_the_simulated_turn_did_without(load, serve, model, play):
+    bot = serve(lambda received: {"replies": ["Hi", "There"][: 1 + (received.json["message"] == "two")], "buttons": []})
+    conditions = [kind | NO | {"message": 2, "when": "some"} for kind in ({"contains": "rude"}, {"button": "Pay"})]
+    load(with_simulator(bot, model, case("Test", simulated(*conditions))))
+    result = play()
+    kept = keep_as_test(result, result.run.suite, "Kept")
+    assert (result.status, [each.conditions.count() for each in kept.turns.all()]) == ("passed", [0, 2])
+
+
+def judge_calls(model):
+    return sum(b"Criterion:" in received.body for received in model.received)
+
+
+@pytest.mark.parametrize(
+    "condition", [{"judge": "Kind", "when": "every"}, {"semantic": "Is it rude?", "any_message": True} | NO]
+)
+@pytest.mark.parametrize(("opinion", "calls"), [("agree", 2), ("disagree", 4)])
+def test_verdicts_on_single_replies_are_reused_until_the_whole_is_disputed(
+    saved, play, regrade, admin, model, condition, opinion, calls
+):
+    saved(simulated(condition))
+    first = play()
+    [again] = regrade(first).turns.get().verdicts
+    assert (again["reused"], again["message"], judge_calls(model)) == (True, first.message, 2)
+    admin.htmx(f"/replies/{first.turns.get().pk}/verdicts/0/{opinion}/", {"reason": "Not so."})
+    assert Review.objects.get().agrees == (opinion == "agree")
+    regrade(first)
+    assert judge_calls(model) == calls
+
+
+def test_verdicts_on_single_replies_are_pruned_with_their_run(saved, play):
+    saved(simulated({"judge": "Kind", "when": "every"}))
+    Run.objects.filter(pk=play().run_id).update(finished_at=timezone.now() - timedelta(days=9))
+    saved(simulated(HOLDS))
+    play()
+    assert (KeptVerdict.objects.count(), RequestPart.objects.count()) == (2, 2)
+    Installation.objects.create(pk=1, keep_days=1)
+    prune_a_little()
+    assert (KeptVerdict.objects.count(), RequestPart.objects.count()) == (0, 0)
+
+
+def test_calibration_shows_all_of_a_reviewed_exchange(saved, play, admin):
+    saved(turn("Hello"), simulated({"judge": "Kind"}))
+    admin.htmx(reverse("overrule", args=[play().turns.last().pk, 0]), {"reason": "Not so."})
+    page = admin.get(reverse("calibration", args=["judge", Agent.objects.get(name="Kind").pk])).text
+    assert [f"You said: {word}" in page for word in ("Hello", "one", "two")] == [False, True, True]

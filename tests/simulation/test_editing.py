@@ -109,3 +109,10 @@ def test_a_draft_is_tried_on_a_real_bot(saved, admin, hurried, work, model):
     work()
     page = admin.get(reverse("errand", args=[Errand.objects.get().pk])).text
     assert all(words in page for words in ("You said: two", "Whispers.", "believed that it had reached"))
+
+
+@pytest.mark.parametrize(("typed", "when"), [({"when": "every"}, "every"), ({"negate": "True"}, "some"), ({}, None)])
+def test_a_criterion_saved_as_a_judge_is_still_asked_of_each_reply(saved, admin, typed, when):
+    url = reverse("save-as-judge", args=[saved(simulated()).turns.get().pk])
+    admin.htmx(url, {"kind": "semantic", "text": "Is it rude?", "judge_name": "Rude"} | typed)
+    assert (Condition.objects.get().kind, Condition.objects.get().spec.when) == ("judge", when)

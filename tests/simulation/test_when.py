@@ -114,6 +114,26 @@ def test_allowed_silence_is_not_taken_for_the_words_that_must_not_be_said(texts,
     assert check({"contains": "rude", "allow_silence": True} | NO, [Reply([text]) for text in texts]).outcome == outcome
 
 
+@pytest.mark.parametrize(
+    ("settings", "texts", "outcome"),
+    [({}, ["", "Hi"], "failed"), ({"message": 2}, ["", ""], "passed"), ({}, ["", "Sorry"], "passed")],
+)
+def test_allowed_silence_is_not_taken_for_the_words_that_some_reply_must_hold(settings, texts, outcome):
+    condition = {"contains": "Sorry", "allow_silence": True, "when": "some"} | settings
+    assert check(condition, [Reply([text]) for text in texts]).outcome == outcome
+
+
+@pytest.mark.parametrize(("negate", "outcome"), [(False, "failed"), (True, "passed")])
+@pytest.mark.parametrize(
+    "condition", [{"slot": "city", "value": "Oslo", "this_turn": True}, {"tool": "book", "arguments": {"to": "Oslo"}}]
+)
+def test_what_a_later_reply_shows_the_bot_to_report_holds_for_the_earlier_ones(condition, negate, outcome):
+    first = Reply(["Where?"], slots={}, events=[], tool_calls=[], visible_tools=[])
+    events, calls = [{"type": "slot", "name": "city", "value": "Lima"}], [call("book", to="Lima")]
+    second = Reply(["Done."], slots={"city": "Lima"}, events=events, tool_calls=calls, visible_tools=["book"])
+    assert check(condition | {"negate": negate}, [first, second]).outcome == outcome
+
+
 def test_a_verdict_names_the_reply_that_decided_it():
     assert check({"contains": ".", "when": "every"}, EXCHANGE).message.startswith("Reply 2 of 3: ")
 

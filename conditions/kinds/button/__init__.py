@@ -9,7 +9,7 @@ from conditions.spec import ConditionSpec, Phrase, Scene, code, notes
 from conditions.values import listed, spelt
 from conditions.verdicts import Comparison, Verdict, holds
 from studio.lib import conversation
-from studio.lib.conversation import Sight
+from studio.lib.conversation import Reply, Sight
 from studio.lib.placeholders import PATTERN, TEXT, Use
 from studio.lib.plain_text import plain
 from studio.lib.spec import AS_TEXT, FilledText, Flag
@@ -60,9 +60,12 @@ class Button(ConditionSpec):
         if self.match == "regex":
             await patterns.refuse_bad_pattern(sandbox, "button", self.button)
 
+    def absence(self, reply: Reply) -> Verdict | None:
+        return missing_message(reply, self.message)
+
     async def check(self, scene: Scene) -> Verdict:
         scene.reported("buttons")
-        if verdict := missing_message(scene.reply, self.message):
+        if verdict := self.absence(scene.reply):
             return verdict
         groups = scene.reply.button_groups(self.message)
         placed = [b for group in groups for n, b in enumerate(group, 1) if self.position in (None, n)]

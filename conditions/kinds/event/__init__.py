@@ -59,7 +59,11 @@ class Event(ConditionSpec):
     def subjects(self) -> list[Subject]:
         # Without a type, only the bot's own names can tell what it is.
         topic = topic_of_event(self.type) if self.type else "events"
-        return [Subject(topic, name, self.negate) for name in self._names] if topic else []
+        named = [(topic, name) for name in self._names]
+        for earlier in self.after:
+            kind, _, name = earlier.partition(" ")
+            named.append((topic_of_event(kind), name) if name else ("events", earlier))
+        return [Subject(topic, name, self.negate) for topic, name in named if topic]
 
     async def check(self, scene: Scene) -> Verdict:
         events = [*(scene.reply.opening_events if self.with_opening else ()), *scene.reported("events")]

@@ -10,6 +10,7 @@ from agents.models import Agent
 from agents.spec import JudgeSpec
 from conditions.kinds.judge import Judge
 from conditions.kinds.semantic import Semantic
+from conditions.spec import Reach
 from conditions.views import posted_form, show_form, store_condition
 from studio.accounts.access import allow
 from studio.accounts.models import Role
@@ -79,7 +80,9 @@ def save_as_judge(request: Request, pk: int) -> HttpResponse:
         agent = Agent(kind=spec.key)
         agent.publish(spec, request.user, "Made from a semantic condition")
         overrides: dict[str, Any] = {new: placeholder(old) for old, new in variables.items()}
-        form.spec = Judge(judge=spec.name, negate=form.spec.negate, variables=overrides)
+        # At the end a judge would take the exchange as a whole, where a negated criterion is asked of each reply.
+        when = "some" if turn.spec.simulate and form.spec.reach is Reach.SOME else form.spec.when
+        form.spec = Judge(judge=spec.name, negate=form.spec.negate, when=when, variables=overrides)
         form.agents = {form.spec.agent: agent}
         refused = store_condition(request, turn, form)
         transaction.set_rollback(refused is not None)

@@ -2,9 +2,9 @@ import asyncio
 from dataclasses import replace
 
 from conditions.judged import verdict_of
-from conditions.kinds.utterance import AboutText, silence
+from conditions.kinds.utterance import AboutText
 from conditions.spec import Phrase, Scene
-from conditions.verdicts import Verdict
+from conditions.verdicts import Verdict, resting_on
 from studio.lib.conversation import Exchange, Outcome, Reply
 from studio.lib.placeholders import TEXT
 from studio.lib.spec import FilledText, Flag
@@ -30,24 +30,16 @@ class Semantic(AboutText):
 
     async def check(self, scene: Scene) -> Verdict:
         reply = scene.reply
-        if reply.is_silent:
-            return silence()
+        if verdict := self.absence(reply):
+            return verdict
         if not self.any_message or len(reply.texts) < 2:
             return await self._ask(scene, reply)
-        # A dispute names one request, so a verdict that rests on several is neither kept nor reused.
-        scene = replace(scene, toolkit=replace(scene.toolkit, verdicts=None))
         verdicts = await asyncio.gather(*(self._ask(scene, replace(reply, texts=[text])) for text in reply.texts))
         # A message that could not be judged might have been the one.
         deciding = min(verdicts, key=lambda v: [Outcome.PASSED, Outcome.ERROR, Outcome.FAILED].index(v.outcome))
         if deciding.outcome is Outcome.FAILED:
             deciding.message = "\n".join(f"Message {n}: {verdict.message}" for n, verdict in enumerate(verdicts, 1))
-        return replace(
-            deciding,
-            tokens=sum(v.tokens for v in verdicts),
-            cost=sum(v.cost for v in verdicts),
-            request="",
-            fatal=any(v.fatal for v in verdicts),
-        )
+        return resting_on(deciding, verdicts, "some")
 
     async def _ask(self, scene: Scene, reply: Reply) -> Verdict:
         conversation = [*scene.conversation[:-1], Exchange(scene.conversation[-1].user, reply)]

@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import model_validator
@@ -108,8 +108,11 @@ class Slot(ConditionSpec):
     def takes_new_value(self) -> bool:
         return not self.negate and self.test in ("equals", "unset")
 
-    def new_values(self, scene: Scene) -> list[dict[str, Any]]:
-        given = self._assignments(scene) if self.this_turn else [look_up(scene.reported("slots"), self.slot)]
+    def new_values(self, scenes: Sequence[Scene]) -> list[dict[str, Any]]:
+        if self.this_turn:
+            given = [value for scene in scenes for value in self._assignments(scene)]
+        else:
+            given = [look_up(scene.reported("slots"), self.slot) for scene in scenes]
         if values := [{"value": value} for value in given if value is not None]:
             return values
         raise CannotAcceptError("The slot has no value now. If that is right, edit the condition to say “is not set”.")
@@ -165,7 +168,7 @@ class Slot(ConditionSpec):
             changed = not (matches(before, after) and matches(after, before))
             if changed and await self._accepts(after, scene):
                 return holds(True, f"Slot {self.slot} changed to {described(after)} in this turn.")
-        events = [event for exchange in scene.conversation for event in exchange.reply.events or ()]
+        events = [event for exchange in [*scene.conversation, *scene.later] for event in exchange.reply.events or ()]
         is_reported = scene.reply.reports_assignments or any(event["type"] == "slot" for event in events)
         if scene.reply.events is not None and is_reported:
             values = ", ".join(map(described, given)) or "no value"

@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
@@ -61,31 +61,36 @@ class Tool(ConditionSpec):
     def takes_new_value(self) -> bool:
         return not self.negate and self.times != 0
 
-    def new_values(self, scene: Scene) -> list[dict[str, Any]]:
-        calls: list[ToolCall] = scene.reported("tool_calls")
+    def new_values(self, scenes: Sequence[Scene]) -> list[dict[str, Any]]:
+        by_reply: list[list[ToolCall]] = [scene.reported("tool_calls") for scene in scenes]
+        calls = [call for made in by_reply for call in made]
         if not calls:
             raise CannotAcceptError("The bot called no tool, so there is no new value.")
         named = [call for call in calls if call["name"] == self.tool]
         if not named:
             return [{"tool": call["name"]} for call in calls if call["name"] != self.before]
-        faults = [len(self._faults(call)) if self.arguments or self.exact_arguments else 0 for call in named]
+        faults = [len(self._faults(call)) for call in named]
         fewest = min(faults)
         if not fewest:
-            if self.times in (None, faults.count(0)):
-                raise CannotAcceptError("It failed on the order of the calls, which is not a value.")
-            return [{"times": faults.count(0)}]
+            counts = {sum(call in named and not self._faults(call) for call in made) for made in by_reply}
+            if self.reach is Reach.EVERY and 0 in counts:
+                raise CannotAcceptError("Some replies have such a call and others do not, so no one value passes.")
+            if self.times is None or self.times in counts:
+                raise CannotAcceptError("No other value would help: it failed on the order or number of the calls.")
+            return [{"times": times} for times in counts if times]
         nearest = [call["arguments"] for call, size in zip(named, faults, strict=True) if size == fewest]
         return [{"arguments": renewed(self.arguments, given, more_keys=not self.exact_arguments)} for given in nearest]
 
     def follows_from(self, other: ConditionSpec) -> bool:
-        is_bare = self.as_data().keys() <= {"id", "tool", "arguments"}
+        is_bare = self.as_data().keys() <= {"id", "tool", "arguments", "when"}
+        is_bare = is_bare and (self.reach is Reach.SOME or other.reach is Reach.EVERY)
         if is_bare and isinstance(other, Tool) and other.tool == self.tool and other.takes_new_value:
             return not any(differences(self.arguments, other.arguments, more_keys=True))
         return super().follows_from(other)
 
     async def check(self, scene: Scene) -> Verdict:
         calls: list[ToolCall] = scene.reported("tool_calls")
-        visible = scene.reply.visible_tools
+        visible = (scene.later[-1].reply if scene.later else scene.reply).visible_tools
         for name in filter(None, (self.tool, self.before)):
             if visible is not None and name not in visible:
                 raise CannotTellError(
@@ -95,11 +100,7 @@ class Tool(ConditionSpec):
         named = {index: call for index, call in enumerate(calls) if call["name"] == self.tool}
         checks_arguments = bool(self.arguments) or self.exact_arguments
         unreadable = [i for i, call in named.items() if checks_arguments and not isinstance(call["arguments"], dict)]
-        faults = {
-            index: self._faults(call) if checks_arguments else []
-            for index, call in named.items()
-            if index not in unreadable
-        }
+        faults = {index: self._faults(call) for index, call in named.items() if index not in unreadable}
         matching = [index for index, found in faults.items() if not found]
         verdict = self._decide(calls, matching, faults)
         # A call whose arguments cannot be read matters only if it could have changed the verdict.
@@ -110,6 +111,8 @@ class Tool(ConditionSpec):
         return verdict
 
     def _faults(self, call: ToolCall) -> list[tuple[str, Any, Any]]:
+        if not (self.arguments or self.exact_arguments):
+            return []
         return list(differences(self.arguments, call["arguments"], more_keys=not self.exact_arguments))
 
     def _why_unreadable(self, call: ToolCall) -> str:

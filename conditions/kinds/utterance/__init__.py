@@ -1,6 +1,6 @@
 """Checks of the reply's text that need no model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import Annotated, Any, Self
@@ -12,7 +12,7 @@ from conditions import patterns
 from conditions.messages import Ordinal, missing_message
 from conditions.spec import ConditionSpec, Phrase, Reach, Scene, code, notes
 from conditions.verdicts import CannotAcceptError, Comparison, Verdict, holds
-from studio.lib.conversation import Outcome
+from studio.lib.conversation import Outcome, Reply
 from studio.lib.placeholders import PATTERN, TEXT
 from studio.lib.plain_text import plain
 from studio.lib.spec import FieldError, Flag, Text
@@ -28,15 +28,15 @@ def _not_empty(text: str) -> str:
 Needle = Annotated[Text, AfterValidator(_not_empty)]
 
 
-def silence() -> Verdict:
-    return Verdict(Outcome.FAILED, "The bot said nothing: no text, image, button or payload.", final=True)
-
-
 class AboutText(ConditionSpec):
     @property
     def reach_at_end(self) -> Reach:
         """What must not be said must not be said anywhere."""
         return Reach.SOME if self.negate else Reach.LAST
+
+    def absence(self, reply: Reply) -> Verdict | None:
+        silence = "The bot said nothing: no text, image, button or payload."
+        return Verdict(Outcome.FAILED, silence, final=True) if reply.is_silent else None
 
 
 class Utterance(AboutText):
@@ -73,9 +73,8 @@ class Utterance(AboutText):
         # Only a regex has a use for the lines that part messages in plain text.
         return normalise(" ".join(text.split()) if self.plain_text else text, ignore_case=self.ignore_case)
 
-    def absence(self, scene: Scene) -> Verdict | None:
-        """The verdict if there is nothing to look at."""
-        verdict = silence() if scene.reply.is_silent else missing_message(scene.reply, self.message)
+    def absence(self, reply: Reply) -> Verdict | None:
+        verdict = super().absence(reply) or missing_message(reply, self.message)
         return replace(verdict, outcome=Outcome.PASSED) if verdict and self.allow_silence else verdict
 
     @property
@@ -112,7 +111,7 @@ class Contains(Utterance):
         return self.says("contains", "does not contain", self.contains)
 
     async def check(self, scene: Scene) -> Verdict:
-        if verdict := self.absence(scene):
+        if verdict := self.absence(scene.reply):
             return verdict
         needle, texts = self.folded(self.flat(self.contains)), self.texts(scene)
         if any(needle in self.folded(text) for text in texts):
@@ -152,16 +151,19 @@ class Exact(Utterance):
     def takes_new_value(self) -> bool:
         return not self.negate
 
-    def new_values(self, scene: Scene) -> list[dict[str, Any]]:
-        texts = [text.strip() if self.trim else text for text in self.texts(scene) if text.strip()]
+    def new_values(self, scenes: Sequence[Scene]) -> list[dict[str, Any]]:
+        texts = [text.strip() if self.trim else text for scene in scenes for text in self.texts(scene) if text.strip()]
         if not texts:
             raise CannotAcceptError("The reply has no text now, so there is no new value.")
         likeness = [SequenceMatcher(None, self.exact.split(), text.split()).quick_ratio() for text in texts]
         best = max(likeness)
         return [{"exact": text} for text, alike in zip(texts, likeness, strict=True) if alike == best]
 
+    def absence(self, reply: Reply) -> Verdict | None:
+        return super().absence(reply) if self.exact or self.message else None
+
     async def check(self, scene: Scene) -> Verdict:
-        if (self.exact or self.message) and (verdict := self.absence(scene)):
+        if verdict := self.absence(scene.reply):
             return verdict
         texts = self.texts(scene)
         if self.folded(self.flat(self.exact)) in map(self.folded, texts):
@@ -186,7 +188,7 @@ class Regex(Utterance):
         await patterns.refuse_bad_pattern(sandbox, "regex", self.regex)
 
     async def check(self, scene: Scene) -> Verdict:
-        if verdict := self.absence(scene):
+        if verdict := self.absence(scene.reply):
             return verdict
         texts = self.texts(scene)
         found = await patterns.search(scene.toolkit.sandbox, self.regex, texts, ignore_case=self.ignore_case)

@@ -65,6 +65,10 @@ class ModelBot(ToolBot):
         return {part: f"The {self.api_name} has no {label}." for part, label in PARTS.items() if part != "tool_calls"}
 
     @property
+    def visible_tools(self) -> list[str]:
+        return [tool.name for tool in self.tools]
+
+    @property
     def chat_url(self) -> str:
         raise NotImplementedError
 
@@ -95,7 +99,7 @@ class ModelBot(ToolBot):
                 break
         else:
             raise self.endless(calls)
-        earlier = session.state.get("visible_tools") or [tool.name for tool in self.tools]
+        earlier = session.state.get("visible_tools") or self.visible_tools
         visible = list(dict.fromkeys([*earlier, *(call["name"] for call in calls)]))
         self.refuse_stray_stubs(line, visible)
         session.state |= {"messages": messages, "visible_tools": visible}
