@@ -39,6 +39,9 @@ class Phrase(NamedTuple):
     style: str = ""
 
 
+_IN_PLAIN_TEXT = {"": "%s", "code": "%s", "name": "%s", "note": "(%s)", "quote": "“%s”"}
+
+
 def code(text: str) -> Phrase:
     return Phrase(text, "code")
 
@@ -161,13 +164,14 @@ class ConditionSpec(Fillable):
 
     @property
     def phrases(self) -> list[Phrase]:
-        when = [] if self.is_at_end else [Phrase(self.reach_in_words, "note")]
-        return [Phrase(piece) if isinstance(piece, str) else piece for piece in self.sentence()] + when
+        return [Phrase(piece) if isinstance(piece, str) else piece for piece in self._pieces()]
+
+    def _pieces(self) -> Sequence[str | Phrase]:
+        return self.sentence() if self.is_at_end else [*self.sentence(), Phrase(self.reach_in_words, "note")]
 
     @property
     def description(self) -> str:
-        forms = {"note": "({})", "quote": "“{}”"}
-        return " ".join(forms.get(style, "{}").format(text) for text, style in self.phrases)
+        return " ".join([p if isinstance(p, str) else _IN_PLAIN_TEXT[p.style] % p.text for p in self._pieces()])
 
     def either(self, plain: str, negated: str) -> str:
         return negated if self.negate else plain

@@ -42,7 +42,7 @@ def _summary_lines(run: Run) -> Iterator[str]:
     if run.stop_reason:
         cause = run.stop_reason.removeprefix(STOPPED_EARLY)
         troubled = troubled.exclude(status=Outcome.ERROR, message__endswith=cause)
-    for test in test_reports(run, troubled[:MOST_LISTED]):
+    for test in test_reports(run, troubled[:MOST_LISTED], brief=True):
         yield f"{test['outcome'].upper():<6} {test['name']}"
         if "row" in test:
             yield "       " + ", ".join(f"{name}: {quoted(value)}" for name, value in test["row"].items())

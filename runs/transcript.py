@@ -1,4 +1,4 @@
-"""A stored result laid out turn by turn, for pages and reports."""
+"""A stored result laid out turn by turn, for pages."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from conditions.spec import ConditionSpec
 from conditions.verdicts import Comparison
 from runs.models import RUNNING, WAITING, Overruling, Result, TurnResult
 from runs.simulations import is_unfinished, shortfall
-from studio.lib.conversation import Outcome, roll_up
+from studio.lib.conversation import Outcome
 from studio.suites.spec import USUAL_MESSAGES
 
 
@@ -84,13 +84,6 @@ class Step:
     @property
     def passed(self) -> int:
         return sum(check.status == Outcome.PASSED for check in self.checks)
-
-    @property
-    def original(self) -> str:
-        """The outcome before a reviewer overruled one of its conditions, or "" if nobody has."""
-        is_overruled = any(check.overruling for check in self.checks)
-        short = [Outcome.ERROR] if self.shortfall else []
-        return roll_up([*(check.original for check in self.checks), *short]) if is_overruled else ""
 
     @property
     def has_something_to_read(self) -> bool:

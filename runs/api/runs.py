@@ -110,7 +110,7 @@ def list_results(request: Request, run_id: int, wanted: Query[ResultFilter]) -> 
     results = (
         run.results.filter(status=wanted.outcome) if wanted.outcome else run.results.exclude(status__in=UNFINISHED)
     )
-    return wanted.page(list(test_reports(run, wanted.cut(results))), results.count())
+    return wanted.page(list(test_reports(run, wanted.cut(results), evidence=True)), results.count())
 
 
 @router.get("/runs/{run_id}/summary", response=None, openapi_extra=file_of("text/plain"))

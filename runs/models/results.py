@@ -1,5 +1,7 @@
 """A run and its results."""
 
+from typing import Protocol
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -13,6 +15,13 @@ from studio.suites.models import Case, Suite
 
 WAITING, RUNNING, DONE = "waiting", "running", "done"
 UNFINISHED = (WAITING, RUNNING)
+
+
+class _OfAnAttempt(Protocol):
+    @property
+    def repeat(self) -> int: ...
+    @property
+    def attempt(self) -> int: ...
 
 
 class Run(models.Model):
@@ -186,7 +195,7 @@ class Result(models.Model):
             self.deciding_repeat: self.deciding_attempt
         }
 
-    def is_decided_by(self, turn: "TurnResult") -> bool:
+    def is_decided_by(self, turn: _OfAnAttempt) -> bool:
         """Whether the turn is of the attempt that stands for this result."""
         return (turn.repeat, turn.attempt) == (self.deciding_repeat, self.deciding_attempt)
 

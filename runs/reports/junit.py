@@ -1,7 +1,9 @@
 import io
+from collections import Counter
 
 from runs.models import Run
-from runs.reports.data import messages_in, test_reports, troubles
+from runs.reports.data import test_reports, troubles
+from runs.reports.turns import messages_in
 from runs.reports.wording import legible, named
 from studio.lib.conversation import Outcome
 
@@ -10,9 +12,13 @@ def as_junit(run: Run) -> bytes:
     import junitparser
 
     cases = []
-    for test in test_reports(run, run.results.all()):
+    namesakes: Counter[str] = Counter()
+    for test in test_reports(run, run.results.all(), brief=True):
         seconds = sum(turn.get("seconds", 0) for turn in test["turns"])
-        case = junitparser.TestCase(legible(test["name"]), legible(run.suite_name), round(seconds, 3))
+        # Of tests with one name and class, GitLab shows only one, which may be the one that passed.
+        namesakes[test["name"]] += 1
+        group = run.suite_name + (f" ({number})" if (number := namesakes[test["name"]]) > 1 else "")
+        case = junitparser.TestCase(legible(test["name"]), legible(group), round(seconds, 3))
         if test["outcome"] != Outcome.PASSED:
             kind = junitparser.Failure if test["outcome"] == Outcome.FAILED else junitparser.Error
             entry = kind(legible(test["message"]))
@@ -36,6 +42,9 @@ def as_junit(run: Run) -> bytes:
         cases.append(case)
     suite = junitparser.TestSuite(legible(run.suite_name))
     suite.add_property("extent", legible(run.extent))
+    suite.add_property("bot", legible(run.bot_name))
+    if run.stop_reason:
+        suite.add_property("stop_reason", legible(run.stop_reason))
     for name, value in run.labels.items():
         suite.add_property(f"label.{name}", legible(value))
     suite.add_testcases(cases)

@@ -6,8 +6,9 @@ from typing import Any
 
 from runs.comparison.pairing import TITLES
 from runs.models import Run
-from runs.reports.data import messages_in, troubles
+from runs.reports.data import troubles
 from runs.reports.reading import Reading
+from runs.reports.turns import messages_in
 from runs.reports.wording import counts, named, one_line
 from studio.lib.conversation import Outcome
 

@@ -12,6 +12,8 @@ _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 
 def legible(text: str) -> str:
     """Control characters spelt out. Tabs and line breaks stay."""
+    if text.isprintable():
+        return text
     return storable(_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
 
 

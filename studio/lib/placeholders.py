@@ -45,8 +45,11 @@ def placeholder(name: str) -> str:
     return f"{{{{ {name} }}}}"
 
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
+
+
 def spelt(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return value if isinstance(value, str) else _ENCODER.encode(value)
 
 
 def in_brief(row: Given) -> str:

@@ -43,6 +43,8 @@ def _as_text(value: Any) -> Any:
 
 
 def _as_value(value: Any) -> Any:
+    if type(value) is str:
+        return _as_text(value)
     if isinstance(value, Unquoted):
         value = value.value
     if isinstance(value, float) and not math.isfinite(value):
