@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.db.models import QuerySet
 
@@ -12,7 +13,7 @@ from runs.planning import CannotStartError, choose, plan_for, point_at
 from studio.bots.models import Bot
 from studio.exchange.document import CaseDocument
 from studio.exchange.loading import askers_in, case_data
-from studio.lib.text import storable
+from studio.lib.text import shorten, storable
 from studio.suites.models import Case, Suite, Tag
 
 
@@ -54,7 +55,7 @@ def tagged(suite: Suite, tags: Sequence[str]) -> tuple[QuerySet[Case], Selection
 
 def bot_for(suite: Suite, name: str | None) -> Bot | None:
     """The saved bot of this name, or without one the suite's own. Raises LookupError."""
-    if not name:
+    if name is None:
         return suite.bot
     if bot := Bot.objects.filter(name=storable(name)).first():
         return bot
@@ -73,7 +74,12 @@ class Wishes:
     def apply(self, run: Run, plan: Plan) -> None:
         """Raises CannotStartError."""
         if self.bot_url is not None:
+            before = plan.bot
             point_at(plan, self.bot_url)
+            assert plan.bot
+            # Or its reports would read as a verdict on the bot at its usual address.
+            place = urlsplit(plan.bot.address).netloc
+            run.bot_name = shorten(f"{before.name[:100]} at {place}" if before and before.address else place, 200)
             # Results from another address say nothing about the saved bot.
             run.bot = None
         if plan.bot is None:

@@ -1,6 +1,8 @@
 """Labels say what a run tested, such as a commit or a build."""
 
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Annotated
 
 from django.db.models import QuerySet, Value
@@ -9,9 +11,12 @@ from django.db.models.lookups import GreaterThan
 from pydantic import Field, TypeAdapter, ValidationError
 
 from runs.models import Run
+from studio.lib.endpoints import split_credentials
+from studio.lib.masking import Masker
 from studio.lib.searching import holding
 from studio.lib.spec import Id, Name, problems
 
+_ADDRESS = re.compile(r"\w+://\S+")
 MOST_LABELS = 20
 Labels = Annotated[dict[Id, Name], Field(max_length=MOST_LABELS)]
 
@@ -34,6 +39,14 @@ def read_labels(pairs: Iterable[str]) -> dict[str, str]:
         raise ValueError(
             f"The {'name' if is_key else 'value'} of the label “{label}” cannot be used. {cause}"
         ) from None
+
+
+def masked(labels: dict[str, str], masker: Masker) -> dict[str, str]:
+    """A pipeline may label a run with an address that holds a password, or with one of the run's own secrets."""
+    for address in _ADDRESS.findall(" ".join(labels.values())):
+        with suppress(ValueError):
+            masker.add(*split_credentials(address)[1].values())
+    return {name: masker.text(value) for name, value in labels.items()}
 
 
 def mentioning(runs: QuerySet[Run], words: str) -> QuerySet[Run]:

@@ -13,6 +13,7 @@ from runs.comparison.baselines import regraded
 from runs.ending import settle
 from runs.engine.plan import Credentials, Options, Plan
 from runs.entries import ChosenRows, Entry, entries_of
+from runs.labels import masked
 from runs.models import RUNNING, WAITING, Result, Run
 from runs.planning import CannotStartError, choose, plan_for
 from runs.waking import wake
@@ -51,8 +52,10 @@ def freeze(run: Run, plan: Plan, entries: Sequence[Entry], sources: Sources | No
         )
         for position, entry in enumerate(entries)
     ]
-    run.bot_name, run.plan, run.total = plan.bot.name, plan.as_data(), len(results)
+    run.bot_name, run.plan, run.total = run.bot_name or plan.bot.name, plan.as_data(), len(results)
     run.bot_address = plan.bot.address
+    if run.label_lines:
+        run.labels = masked(run.labels, plan.credentials.masker())
     if not run.owner:
         run.sealed_secrets = seal(asdict(plan.credentials))
     run.save()
@@ -126,6 +129,6 @@ def start_regrade(source: Run, person: User) -> Run:
     run = Run(suite=source.suite, suite_name=source.suite_name, bot=source.bot, replied_at=source.replied_at)
     run.scope, run.scope_detail = Run.Scope.REGRADE, f"run {source.pk}"
     # They say what gave the replies, and those stay the same.
-    run.labels = source.labels
+    run.labels, run.bot_name = source.labels, source.bot_name
     sources = {(case, row): pk for case, row, pk in source.results.values_list("case", "row_uid", "pk")}
     return hand_over(run, plan, tests, person, sources, rows_of(source.results.all()))

@@ -5,7 +5,7 @@ from typing import Any
 
 from celery import signals
 
-from runs.schedules.rounds import begin_round
+from runs.schedules.rounds import begin_round, look_unprompted
 from runs.upkeep.chores import do_chores
 from runs.work.worker import Worker
 from studio.celery import app
@@ -18,6 +18,7 @@ worker = Worker()
 def _start(**_: Any) -> None:
     wait_for(worker.start())
     submit(do_chores(worker.token))
+    submit(look_unprompted())
 
 
 @signals.worker_shutting_down.connect

@@ -2,6 +2,7 @@ import gc
 import io
 import os
 import sys
+from contextlib import ExitStack
 
 USAGE = """\
 usage: turnproof COMMAND [options]
@@ -22,6 +23,28 @@ usage: turnproof COMMAND [options]
 `turnproof COMMAND --help` lists a command's options."""
 
 
+# Python gives 1 when anything breaks, which here says that the bot failed a test.
+COULD_NOT_RUN = 2
+
+
+def _do_without_a_studio(stack: ExitStack) -> None:
+    """With --server, the studio is elsewhere. A CI job's own home may be read-only, and its database another's."""
+    import tempfile
+
+    os.environ["TURNPROOF_HOME"] = stack.enter_context(tempfile.TemporaryDirectory(prefix="turnproof-"))
+    for name in ("DATABASE_URL", "TURNPROOF_URL", "TURNPROOF_EMAIL_URL"):
+        os.environ.pop(name, None)
+
+
+def _execute(arguments: list[str]) -> None:
+    from django.core.management import execute_from_command_line
+
+    with ExitStack() as stack:
+        if arguments[0] == "run" and any(word.partition("=")[0] == "--server" for word in arguments):
+            _do_without_a_studio(stack)
+        execute_from_command_line(["turnproof", *arguments])
+
+
 def main() -> None:
     if sys.argv[1:] in ([], ["-h"], ["--help"], ["help"]):
         print(USAGE)
@@ -33,6 +56,13 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "studio.settings"
     # Start-up and runs make many objects and few cycles, so the default threshold spends its time for nothing.
     gc.set_threshold(50_000, 20, 20)
-    from django.core.management import execute_from_command_line
-
-    execute_from_command_line(["turnproof", *sys.argv[1:]])
+    try:
+        _execute(sys.argv[1:])
+    except SystemExit as ending:
+        if not isinstance(ending.code, str):
+            raise
+        print(ending.code, file=sys.stderr)
+        sys.exit(COULD_NOT_RUN)
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+        sys.exit(COULD_NOT_RUN)

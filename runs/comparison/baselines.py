@@ -78,6 +78,9 @@ class Choice:
 def choose(run: Run, asked: str, number: int | None) -> Choice:
     """`number` is `asked` as a number, if it is one."""
     source = regraded(run)
+    if not run.total:
+        # Beside it, any other run would seem to have no change, or to have lost all its tests.
+        return Choice(run, "", None, source, None)
     if source and not source.stop_reason:
         default: Run | None = source
     else:

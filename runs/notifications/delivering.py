@@ -26,12 +26,22 @@ def post(notice: Notice, destinations: Iterable[Destination], firing: Firing | N
     )
 
 
+def _to_the_same_reader() -> QuerySet[Delivery]:
+    """A subquery: the notices of the same schedule to the same address."""
+    return Delivery.objects.filter(
+        **{name: OuterRef(name) for name in ("destination", "recipient", "firing__schedule")}
+    )
+
+
 def due_deliveries(now: datetime) -> QuerySet[Delivery]:
     """One waits for older ones of its schedule, or "is failing" could come after "has recovered"."""
-    waiting = Delivery.objects.filter(status=WAITING)
-    same_reader = {name: OuterRef(name) for name in ("destination", "recipient", "firing__schedule")}
-    older = waiting.filter(pk__lt=OuterRef("pk"), **same_reader)
-    return waiting.filter(~Exists(older), next_at__lte=now).order_by("pk")
+    older = _to_the_same_reader().filter(pk__lt=OuterRef("pk"), status=WAITING)
+    return Delivery.objects.filter(~Exists(older), status=WAITING, next_at__lte=now).order_by("pk")
+
+
+def overtaken() -> Exists:
+    """Whether a delivery was given up on and newer news has gone out since, after which it would no longer be true."""
+    return Exists(_to_the_same_reader().filter(pk__gt=OuterRef("pk"), attempts__gt=0))
 
 
 def deliver(seen: Delivery) -> None:

@@ -62,6 +62,9 @@ def weigh(was: Standing, tests: dict[str, Test], trouble: str) -> tuple[str, Sta
     if erred.difference(was.erring):
         return "has tests that could not be checked", now
     if not failed and not erred:
+        # A test that was deleted, or lost its tag, is not known to be any better.
+        if not passed.issuperset([*was.failing, *was.erring]):
+            return "passes, with tests left out that did not pass before", now
         return ("has recovered" if was != now else ""), now
     if was.trouble or (was.erring and not erred):
         return f"runs again, but still has {'failures' if failed else 'errors'}", now
@@ -84,8 +87,8 @@ def _notice(schedule: Schedule, firing: Firing, was: Standing, tests: dict[str, 
     run, facts = firing.run, {"Cause": trouble}
     if run:
         facts |= {"Results": counts(vars(run)), "Suite": run.suite_name, "Bot": run.bot_name}
-    if not trouble and (gone := set(was.failing).difference(tests)):
-        facts["No longer run"] = f"{count(len(gone), 'test')} that had been failing"
+    if not trouble and (gone := {*was.failing, *was.erring}.difference(tests)):
+        facts["No longer run"] = f"{count(len(gone), 'test')} that had been failing or could not be checked"
     facts |= {"When": local(firing.created_at, schedule.time_zone), "Note": firing.note}
     link = (settings.PUBLIC_URL or schedule.studio_address) + (run or schedule).get_absolute_url()
     known = [(label, value) for label, value in facts.items() if value]
@@ -104,11 +107,15 @@ def settle(schedule_id: int) -> None:
     schedule = Schedule.objects.get(pk=schedule_id)
     standing = Standing(**schedule.standing)
     for firing in ended_firings().filter(schedule=schedule).order_by("pk"):
-        was, run = standing, firing.run
+        run = firing.run
+        # The schedule was given another suite or bot during this run, so the run says nothing about later ones.
+        is_of_another = run is not None and (run.suite_id, run.bot_id) != (schedule.suite_id, schedule.bot_id)
+        was = Standing() if is_of_another else standing
         tests, trouble = (_tests(run), run.stop_reason) if run else ({}, firing.cause)
         # A run that has been deleted meanwhile tells nothing.
         if tests or trouble:
-            firing.news, standing = weigh(was, tests, trouble)
+            firing.news, now = weigh(was, tests, trouble)
+            standing = standing if is_of_another else now
         firing.is_open = False
         firing.save(update_fields=["news", "is_open"])
         if firing.news:

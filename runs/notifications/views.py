@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from runs.models import WAITING, Delivery, Destination
-from runs.notifications.delivering import post
+from runs.notifications.delivering import overtaken, post
 from runs.notifications.forms import FORMS
 from runs.notifications.notices import Notice
 from runs.schedules.views import health, studio_address
@@ -21,7 +21,9 @@ MOST_SHOWN = 50
 
 @allow(get=Role.ADMIN)
 def destinations(request: Request) -> HttpResponse:
-    deliveries = list(Delivery.objects.select_related("destination", "firing")[:MOST_SHOWN])
+    deliveries = list(
+        Delivery.objects.select_related("destination", "firing").annotate(is_stale=overtaken())[:MOST_SHOWN]
+    )
     context = {
         "destinations": Destination.objects.annotate(uses=Count("schedules")).order_by("name"),
         "deliveries": deliveries,
@@ -70,7 +72,8 @@ def send_test(request: Request, pk: int) -> HttpResponse:
 @allow(post=Role.ADMIN)
 def retry(request: Request, pk: int) -> HttpResponse:
     """One more attempt, now. One that is on its way has no error, and is left alone."""
-    Delivery.objects.filter(pk=pk).exclude(error="").update(status=WAITING, next_at=timezone.now(), error="")
-    record(Topic.SET_UP, "had a notification sent again")
-    wake("keep_schedules")
+    again = Delivery.objects.filter(~overtaken(), pk=pk).exclude(error="")
+    if again.update(status=WAITING, next_at=timezone.now(), error=""):
+        record(Topic.SET_UP, "had a notification sent again")
+        wake("keep_schedules")
     return go(request, "destinations")

@@ -57,10 +57,14 @@ class Reading:
 
     @property
     def comparison(self) -> str:
-        if not (other := self.choice.other):
+        """Or "" for a run with no test, which has nothing to compare."""
+        if not self.run.total:
             return ""
+        if not (other := self.choice.other):
+            return "There is no earlier run to compare with."
         changes = ", ".join(f"{size:,} {title.lower()}" for _, title, size in self.changes)
-        return f"Compared with run {other.pk}, {self.choice.reason}: {changes or 'nothing has failed or recovered'}."
+        unchanged = "nothing has failed or recovered" + ("" if self.run.finished_at else " so far")
+        return f"Compared with run {other.pk}, {self.choice.reason}: {changes or unchanged}."
 
     @property
     def groups(self) -> dict[str, list[Pair]]:

@@ -87,7 +87,7 @@ def _top(reading: Reading) -> list[str]:
         f"**{counts(reading.report)}** in {name}",
         " · ".join(facts),
         reading.warning and f"> {literal(reading.warning, 500)}",
-        reading.comparison or "There is no earlier run to compare with.",
+        reading.comparison,
         reading.before_overruling,
     ]
     return list(filter(None, paragraphs))

@@ -1,5 +1,6 @@
 """What a worker does when the scheduler wakes it. Each step is safe to repeat, and to do in several workers at once."""
 
+import asyncio
 import logging
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,9 +9,13 @@ from typing import Any
 from django.db import connection
 from django.utils import timezone
 
+from runs.models import a_scheduler_is_alive
 from runs.notifications.delivering import deliver, due_deliveries
 from runs.notifications.news import ended_firings, settle
 from runs.schedules.firing import due_schedules, fire
+from runs.work.database import in_database
+
+UNPROMPTED_SECONDS = 10
 
 logger = logging.getLogger(__name__)
 # Apart from Celery's threads and from each other, so that a slow mail server holds up no run.
@@ -51,3 +56,14 @@ def begin_round() -> Callable[[], None]:
             future.result()
 
     return wait
+
+
+async def look_unprompted() -> None:
+    """A broker that is down brings no wake-up, and must only delay the schedules. With no scheduler, they rest."""
+    while True:
+        await asyncio.sleep(UNPROMPTED_SECONDS)
+        try:
+            if await in_database(lambda: a_scheduler_is_alive() and has_work()):
+                begin_round()
+        except Exception:
+            logger.exception("Looking for schedules broke, and will be tried again.")

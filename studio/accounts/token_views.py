@@ -5,9 +5,8 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from studio.accounts.access import allow
-from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role, Token, User
-from studio.accounts.tokens import issue
+from studio.accounts.tokens import issue, revoke
 from studio.lib.web import INVALID, Request, go, tell, word
 
 
@@ -34,7 +33,6 @@ def tokens(request: Request) -> HttpResponse:
 @allow(post=Role.VIEWER)
 def revoke_token(request: Request, pk: int) -> HttpResponse:
     token = get_object_or_404(_in_care_of(request.user), pk=pk)
-    token.delete()
-    record(Topic.PEOPLE, "revoked the API token “{}” of {}", token.name, token.owner)
+    revoke(token)
     tell(request, f"Revoked {token.name}.")
     return go(request, "tokens")

@@ -30,6 +30,11 @@ def issue(owner: User, name: str) -> str:
     return secret
 
 
+def revoke(token: Token) -> None:
+    token.delete()
+    record(Topic.PEOPLE, "revoked the API token “{}” of {}", token.name, token.owner)
+
+
 def owner_of(secret: str) -> User:
     """As they are now, so a token follows its owner's role. Raises RefusedTokenError."""
     token = Token.objects.select_related("owner").filter(digest=_digest(secret)).first()

@@ -27,7 +27,9 @@ from studio.accounts.links import issue_link, mail_link, studio_address, working
 from studio.accounts.models import Link, Role, User
 from studio.accounts.people import set_password
 from studio.accounts.throttling import client_address, forgive
-from studio.lib.web import Request, render_form, tell, word
+from studio.accounts.tokens import revoke
+from studio.lib.text import count
+from studio.lib.web import Request, render_form, tell, warn, word
 
 BETWEEN_MAILS = timedelta(minutes=5)
 
@@ -53,6 +55,11 @@ def _admit(request: Request, person: User, password: str, deed: str) -> HttpResp
     forgive(request, person.email)
     auth.login(request, person)
     record(Topic.PEOPLE, deed)
+    # A reset is how an account is taken back, and whoever had it may have made one.
+    for token in (tokens := list(person.tokens.all())):
+        revoke(token)
+    if tokens:
+        warn(request, f"The reset revoked your {count(len(tokens), 'API token')}. Make new ones for your pipelines.")
     return redirect("suites")
 
 
@@ -118,7 +125,8 @@ def change_password(request: Request) -> HttpResponse:
         set_password(request.user, form.cleaned_data["new_password1"])
         auth.update_session_auth_hash(request, request.user)
         record(Topic.PEOPLE, "changed their password")
-        tell(request, "Your password is changed, and you are signed out everywhere else.")
+        kept = " Your API tokens still work, until you revoke them." if request.user.tokens.exists() else ""
+        tell(request, f"Your password is changed, and you are signed out everywhere else.{kept}")
         return redirect("suites")
     return render_form(request, "accounts/password.html", {"form": form})
 

@@ -6,9 +6,8 @@ from typing import Any, NoReturn
 from django.core.management import BaseCommand, CommandError
 from django.db import DatabaseError
 
+from studio.cli import COULD_NOT_RUN
 from studio.lib.upgrading import NewerDatabaseError, upgrade
-
-COULD_NOT_RUN = 2
 
 
 class Error(CommandError):

@@ -3,6 +3,7 @@
 import base64
 import os
 import secrets
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +13,10 @@ import platformdirs
 
 def data_folder() -> Path:
     folder = Path(os.environ.get("TURNPROOF_HOME") or platformdirs.user_data_dir("turnproof")).expanduser().resolve()
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        sys.exit(f"The data folder {folder} cannot be made: {error.strerror}. Name another in TURNPROOF_HOME.")
     return folder
 
 

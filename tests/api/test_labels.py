@@ -6,6 +6,7 @@ from runs.labels import read_labels
 from runs.models import Run
 from runs.starting import start_regrade
 from tests.api.conftest import mixed
+from tests.support.suites import echo
 
 
 def test_labels_are_in_the_reports_and_on_the_pages_as_text(run, bot, admin):
@@ -54,3 +55,28 @@ def test_labels_are_refused_or_kept_exactly(labels):
         )
     else:
         assert Run(labels=read).labels == labels
+
+
+def test_a_credential_in_a_label_is_masked(run, bot, monkeypatch):
+    monkeypatch.setenv("BOT_KEY", "the-bots-own-key")
+    document = mixed(bot)
+    document["bot"]["headers_env"] = {"X-Key": "BOT_KEY"}
+    preview = "preview=https://ci:pass%40word9@pr-1.example.com/chat?token=abcd1234&lang=en"
+    assert run(document, "--label", preview, "--label", "job=with the-bots-own-key").report["labels"] == {
+        "preview": "https://ci:[secret]@pr-1.example.com/chat?token=[secret]&lang=en",
+        "job": "with [secret]",
+    }
+
+
+def test_a_run_at_another_address_does_not_go_by_the_saved_bots_name_alone(run, saved, serve, admin):
+    preview = serve(echo)
+    done = run(None, "--bot-url", preview.url.replace("//", "//ci:password9@") + "/chat", saved="Suite")
+    name = f"{saved.bot.name} at {preview.url.removeprefix('http://')}"
+    assert done.report["bot"] == name
+    assert "/again/" not in admin.get(Run.objects.get().get_absolute_url()).text
+    assert start_regrade(Run.objects.get(), admin.user).bot_name == name
+
+
+def test_an_empty_variable_does_not_choose_the_suites_own_bot(run, saved, bot):
+    for option in ("--bot", "--bot-url"):
+        assert (run(None, option, "", saved="Suite").code, bot.received) == (2, [])

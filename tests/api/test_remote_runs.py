@@ -38,11 +38,11 @@ def held(serve, studio):
     return bot
 
 
-def test_it_gives_the_summary_reports_and_exit_codes_of_a_local_run_without_a_database(studio, bot, tmp_path):
+def test_it_gives_the_summary_reports_and_exit_codes_of_a_local_run_without_a_data_folder(studio, bot, tmp_path):
     studio.load(mixed(bot))
     studio.serve()
     here = studio.command("run", "Suite", "--json", "here.json")
-    runner = {"TURNPROOF_HOME": str(tmp_path / "runner")}
+    runner = {"TURNPROOF_HOME": str(tmp_path / "runner"), "DATABASE_URL": "mysql://127.0.0.1/of_the_job"}
     reports = [f"--{key}=there.{report.suffix}" for key, report in REPORTS.items()]
     there = studio.command("run", "Suite", "--server", f"{studio.url}/", "--label", "build=7", *reports, **runner)
     assert (there.returncode, there.stdout) == (1, f"Started {studio.url}/runs/2/\n{here.stdout}")
@@ -51,7 +51,7 @@ def test_it_gives_the_summary_reports_and_exit_codes_of_a_local_run_without_a_da
     assert [test["message"] for test in remote["tests"]] == [test["message"] for test in local["tests"]]
     assert all((tmp_path / f"there.{report.suffix}").stat().st_size for report in REPORTS.values())
     assert zipfile.ZipFile(tmp_path / "there.xlsx").testzip() is None
-    assert not list((tmp_path / "runner").glob("*.sqlite3"))
+    assert not (tmp_path / "runner").exists()
 
     mistyped = studio.command("run", "Suite", "--server", studio.url, "--tag", "smoek")
     assert mistyped.returncode == 2

@@ -5,6 +5,7 @@ from django.test import Client
 
 from studio.accounts.models import Role, Token, User
 from tests.api.conftest import start
+from tests.people.conftest import link_in, use
 
 
 def test_a_token_is_shown_once_and_stored_nowhere(sign_in):
@@ -44,3 +45,13 @@ def test_only_its_owner_and_admins_see_and_revoke_a_token(program, sign_in, admi
     admin.post(revoke_second)
     for each in (first, second):
         assert "may have been revoked" in each.get("/api/v1/runs").json()["detail"]
+
+
+def test_a_password_reset_revokes_the_persons_tokens_and_says_so(program, admin):
+    taken, other, person = program(Role.AUTHOR), program(Role.AUTHOR), Client()
+    link = link_in(admin.post(f"/team/{taken.user.pk}/reset-password/").text)
+    assert "revokes your API tokens" in person.post("/welcome/", {"secret": link.partition("#")[2]}).text
+    assert taken.get("/api/v1/runs").status_code == 200
+    use(link, person)
+    assert [each.get("/api/v1/runs").status_code for each in (taken, other)] == [401, 200]
+    assert "revoked your 1 API token" in person.get("/tokens/").text

@@ -105,3 +105,12 @@ def test_more_tests_take_no_more_queries(play, kind):
         return len(captured)
 
     assert queries(2) == queries(12)
+
+
+def test_a_run_with_no_test_says_why_and_is_compared_with_nothing(play, admin, kind):
+    play(case("T", turn("Hello", NEVER)))
+    run = play(case("T", turn("Hello", NEVER)), options=["--tag", "smoek"])
+    found = "\n".join(texts(run, kind))
+    assert "No test has the tag smoek" in found
+    assert "ompare" not in found
+    assert "Compared with" not in admin.get(run.get_absolute_url()).text

@@ -88,6 +88,20 @@ def test_a_recovery_does_not_overtake_the_failure_before_it(webhook, make, come_
     assert headlines(webhook) == ["is failing", "is failing", "has recovered"]
 
 
+def test_a_recovery_that_was_given_up_on_is_not_sent_after_the_next_failure(webhook, make, come_round, admin):
+    make()
+    come_round(A="no")
+    webhook.statuses = [500]
+    come_round()
+    Delivery.objects.exclude(error="").update(status=Delivery.FAILED)
+    come_round(A="no")
+    retry = reverse("retry-delivery", args=[Delivery.objects.get(status=Delivery.FAILED).pk])
+    assert retry not in admin.get(reverse("destinations")).text
+    admin.post(retry)
+    tick()
+    assert headlines(webhook) == ["is failing", "has recovered", "is failing"]
+
+
 def test_four_workers_at_once_send_it_once(admin, webhook):
     admin.post(reverse("test-destination", args=[Destination.objects.get().pk]))
     seen = Delivery.objects.get()

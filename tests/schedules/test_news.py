@@ -7,14 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runs.ending import stop_run
-from runs.models import Delivery, Run, Schedule
+from runs.models import Delivery, Destination, Run, Schedule
 from runs.notifications import news
 from runs.schedules.firing import fire
+from studio.bots.models import Bot
 from tests.people.conftest import at_once
 from tests.schedules.conftest import make_due, tick
 
 STATUSES = {"p": "passed", "f": "failed", "e": "error"}
 ERRS, BACK = "has tests that could not be checked", "runs again, but still has failures"
+LEFT_OUT = "passes, with tests left out that did not pass before"
 
 
 def told(runs):
@@ -39,6 +41,9 @@ def told(runs):
         ("pf pe! pf", ["is failing", "was cut short", BACK]),
         ("fp pp!", ["is failing", "was cut short"]),
         ("pp fe! fp", ["", "is failing", BACK]),
+        ("pf p p", ["is failing", LEFT_OUT, ""]),
+        ("pe p", [ERRS, LEFT_OUT]),
+        ("fp p", ["is failing", "has recovered"]),
         ("! ! pp", ["could not start", "", "has recovered"]),
     ],
 )
@@ -89,6 +94,22 @@ def test_a_failing_test_that_was_deleted_is_not_called_passing(webhook, make, co
     come_round()
     text = webhook.received[1].json["text"]
     assert ("1 test that had been failing" in text, "Passing again" in text) == (True, False)
+    assert headlines(webhook) == ["is failing", LEFT_OUT]
+
+
+def test_a_failure_on_the_bot_that_it_had_before_does_not_recover_on_the_new_one(
+    webhook, make, come_round, work, bot, author, entries
+):
+    schedule, other = make(), Bot.objects.create(name="Other", settings=Bot.objects.get().settings | {"name": "Other"})
+    bot.says = {"A": "no"}
+    make_due()
+    tick()
+    changes = {"bot": other.pk, "destinations": [Destination.objects.get().pk]}
+    assert author.post(reverse("edit-schedule", args=[schedule.pk]), entries | changes).status_code == 302
+    work()
+    tick()
+    come_round()
+    assert (Run.objects.first().outcome, headlines(webhook)) == ("passed", ["is failing"])
 
 
 def test_a_run_that_someone_starts_from_the_suite_tells_nobody(webhook, make, saved, bot, author, work):

@@ -21,11 +21,12 @@ from runs.planning import CannotStartError, file_plan
 from runs.reports import REPORTS
 from runs.terminal import progress_bar, summary
 from runs.work.inline import play_here
+from studio.cli import COULD_NOT_RUN
 from studio.exchange.document import CaseDocument
 from studio.exchange.loading import find_suite
 from studio.exchange.source import FileError
 from studio.exchange.suite_file import SuiteFile
-from studio.lib.commands import COULD_NOT_RUN, StudioCommand, refuse, write_report
+from studio.lib.commands import StudioCommand, refuse, write_report
 from studio.lib.conversation import Outcome
 from studio.lib.endpoints import MissingSecretError
 from studio.lib.fields import UnreadableSecretError
@@ -49,7 +50,7 @@ def _is_file(target: str) -> bool:
 
 
 def _from_file(options: dict[str, Any], wishes: Wishes) -> Gathered:
-    if options["bot"]:
+    if options["bot"] is not None:
         refuse("--bot is for saved suites. A file names its own bot, or takes --bot-url.")
     file = SuiteFile.from_path(Path(options["target"]))
     file.verify(saving=False)
@@ -95,8 +96,11 @@ class Command(StudioCommand):
         return options["server"] is None
 
     def handle(self, *args: Any, **options: Any) -> None:
-        for path in filter(None, map(options.get, REPORTS)):
+        paths = list(filter(None, map(options.get, REPORTS)))
+        for path in paths:
             _clear_old_report(path, options["target"])
+        if len({path.resolve() for path in paths if not path.exists()}) < sum(not path.exists() for path in paths):
+            refuse("Two reports have the same path, and one would replace the other.")
         try:
             wishes = Wishes(OptionsForm(options).options(), options["bot_url"], read_labels(options["label"]))
         except (CannotStartError, ValueError) as error:
@@ -147,7 +151,7 @@ class Command(StudioCommand):
             )
         if options["allow_host"]:
             refuse("--allow-host does not go with --server. There, an admin allows hosts under Script access.")
-        order = {"suite": options["target"], "tags": options["tag"], "bot": options["bot"] or None} | asdict(wishes)
+        order = {"suite": options["target"], "tags": options["tag"], "bot": options["bot"]} | asdict(wishes)
         try:
             with closing(Client(options["server"], os.environ, max(0, options["patience"]), self._warn)) as client:
                 run = RemoteRun(client, self._warn)
