@@ -89,7 +89,8 @@ class Run(models.Model):
         ordering = ["-pk"]
 
     def get_absolute_url(self) -> str:
-        return reverse("run", args=[self.pk])
+        # Spelt out, since `reverse` would make `turnproof run` import every view.
+        return f"/runs/{self.pk}/"
 
     @property
     def named(self) -> Named:

@@ -27,7 +27,8 @@ class Suite(Restorable):
         ordering = ["name"]
 
     def get_absolute_url(self) -> str:
-        return reverse("suite", args=[self.pk])
+        # Spelt out, since `reverse` would make `turnproof run` import every view.
+        return f"/suites/{self.pk}/"
 
 
 class Case(RestorablePart):
