@@ -178,7 +178,7 @@ class ConditionSpec(Fillable):
 
     def as_data(self) -> dict[str, Any]:
         data = super().as_data()
-        return {name: data[name] for name in ("id", self.key) if name in data} | data
+        return ({"id": self.id, self.key: None} if self.id else {self.key: None}) | data
 
     async def evaluate(self, scene: Scene) -> Verdict:
         if self.plain and scene.is_altered:

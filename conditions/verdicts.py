@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from studio.lib.conversation import Outcome
 from studio.lib.masking import Masker
 
+_STORED = {"message", "comparisons", "quote", "model", "tokens", "cost", "reused", "printed", "line", "fix", "reply"}
+
 
 class Comparison(NamedTuple):
     """Expected beside actual. Both are text, and a type is named where the two could be mistaken."""
@@ -50,8 +52,9 @@ class Verdict:
     final: bool = False
 
     def as_data(self, masker: Masker) -> dict[str, Any]:
-        kept = ("message", "comparisons", "quote", "model", "tokens", "cost", "reused", "printed", "line", "fix")
-        data = {key: masker.value(value) for key in (*kept, "reply") if (value := getattr(self, key))}
+        data = {key: value for key, value in vars(self).items() if value and key in _STORED}
+        if not masker.is_clean(data):
+            data = {key: masker.value(value) for key, value in data.items()}
         return {"outcome": self.outcome, **data, **({"has_evidence": True} if self.evidence else {})}
 
 

@@ -23,6 +23,7 @@ from studio.bots.models import Bot
 from studio.exchange.loading import askers_in, case_data
 from studio.lib.conversation import Outcome
 from studio.lib.fields import seal
+from studio.lib.inserting import insert
 from studio.suites.finding import live_cases
 from studio.suites.models import Case, Suite
 
@@ -31,28 +32,10 @@ Sources = Mapping[tuple[int, str], int]
 
 
 @transaction.atomic
-def freeze(run: Run, plan: Plan, entries: Sequence[Entry], sources: Sources | None = None) -> list[Result]:
-    """A run with an owner starts out claimed."""
+def freeze(run: Run, plan: Plan, entries: Sequence[Entry], sources: Sources | None = None) -> list[int]:
+    """Gives the ids of its results. A run with an owner starts out claimed."""
     assert plan.bot is not None
-    results = [
-        Result(
-            position=position,
-            case_id=entry.case_id,
-            case_uid=entry.case_uid,
-            row_uid=entry.filling.row_id,
-            row=entry.filling.row,
-            starts_whole_test=entry.starts_whole_test,
-            source_id=sources.get((entry.case_id or 0, entry.filling.row_id)) if sources else None,
-            name=entry.data["name"],
-            test=entry.data,
-            fingerprint=entry.fingerprint,
-            status=Outcome.ERROR if entry.fault else RUNNING if run.owner else WAITING,
-            message=entry.fault,
-            holder="" if entry.fault else run.owner,
-        )
-        for position, entry in enumerate(entries)
-    ]
-    run.bot_name, run.plan, run.total = run.bot_name or plan.bot.name, plan.as_data(), len(results)
+    run.bot_name, run.plan, run.total = run.bot_name or plan.bot.name, plan.as_data(), len(entries)
     run.bot_address = plan.bot.address
     if run.label_lines:
         run.labels = masked(run.labels, plan.credentials.masker())
@@ -61,12 +44,29 @@ def freeze(run: Run, plan: Plan, entries: Sequence[Entry], sources: Sources | No
     run.save()
     about = run.named, run.suite or run.suite_name, run.bot_name, run.extent
     record(Topic.RUNS, "started {} of {} on {} ({})", *about, by=run.started_by)
-    for result in results:
-        result.run = run
-    Result.objects.bulk_create(results)
-    if (errors := sum(bool(entry.fault) for entry in entries)) or not results:
+    results = [
+        {
+            "run_id": run.pk,
+            "position": position,
+            "case_id": entry.case_id,
+            "case_uid": entry.case_uid,
+            "row_uid": entry.filling.row_id,
+            "row": entry.filling.row,
+            "starts_whole_test": entry.starts_whole_test,
+            "source_id": sources.get((entry.case_id or 0, entry.filling.row_id)) if sources else None,
+            "name": entry.data["name"],
+            "test": entry.data,
+            "fingerprint": entry.fingerprint,
+            "status": Outcome.ERROR.value if entry.fault else RUNNING if run.owner else WAITING,
+            "message": entry.fault,
+            "holder": "" if entry.fault else run.owner,
+        }
+        for position, entry in enumerate(entries)
+    ]
+    ids = insert(Result, results)
+    if (errors := sum(bool(entry.fault) for entry in entries)) or not entries:
         settle(run.pk, errors=errors)
-    return results
+    return ids
 
 
 def rows_of(results: QuerySet[Result]) -> ChosenRows:

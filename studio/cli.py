@@ -2,6 +2,7 @@ import gc
 import io
 import os
 import sys
+import threading
 from contextlib import ExitStack
 
 USAGE = """\
@@ -39,6 +40,9 @@ def _do_without_a_studio(stack: ExitStack) -> None:
 def _execute(arguments: list[str]) -> None:
     from django.core.management import execute_from_command_line
 
+    if arguments[0] == "run":
+        # Half of this import is OpenSSL reading its certificates, which it can do on another core.
+        threading.Thread(target=__import__, args=["aiohttp"], name="import-aiohttp").start()
     with ExitStack() as stack:
         if arguments[0] == "run" and any(word.partition("=")[0] == "--server" for word in arguments):
             _do_without_a_studio(stack)
@@ -55,7 +59,7 @@ def main() -> None:
     # A variable left over from another Django project must not choose the settings.
     os.environ["DJANGO_SETTINGS_MODULE"] = "studio.settings"
     # Start-up and runs make many objects and few cycles, so the default threshold spends its time for nothing.
-    gc.set_threshold(50_000, 20, 20)
+    gc.set_threshold(200_000, 20, 20)
     try:
         _execute(sys.argv[1:])
     except SystemExit as ending:
@@ -66,3 +70,6 @@ def main() -> None:
     except Exception:
         sys.excepthook(*sys.exc_info())
         sys.exit(COULD_NOT_RUN)
+    finally:
+        # Or Python would search all that is left for cycles, on its way out.
+        gc.freeze()

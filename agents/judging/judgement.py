@@ -107,5 +107,7 @@ async def judge(
 
 
 def masked(exchange: Exchange, masker: Masker) -> Exchange:
+    if masker.is_clean([exchange.user, vars(exchange.reply)]):
+        return exchange
     parts = {name: part and masker.value(part) for name, part in vars(exchange.reply).items()}
     return Exchange(masker.text(exchange.user), Reply(**parts), exchange.continues)

@@ -1,10 +1,10 @@
 """What the judge is shown. The same conversation always gives the same prompt."""
 
-import json
 from collections.abc import Iterator, Sequence
 
 from agents.delimiting import explained, mark_for, tagged
 from studio.lib.conversation import PARTS, Exchange, Part, by_turn
+from studio.lib.text import as_json
 
 SYSTEM = """\
 You check a chatbot's conversation against a criterion.
@@ -15,8 +15,6 @@ Answer with one JSON object and nothing else. Its keys, in this order:
 "reasoning": one to three sentences on what the bot did and whether that meets the criterion.
 "quote": the few words of the conversation that decide it, copied exactly, or "" if there are none.
 "passed": true if the criterion is met (for a question: if the answer is yes), otherwise false."""
-
-_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def build_prompt(instructions: str, conversation: Sequence[Exchange], left_out: int = 0) -> str:
@@ -51,18 +49,18 @@ def _parts(exchange: Exchange, never_reported: list[Part]) -> Iterator[tuple[str
     for image in reply.images:
         yield "bot_image", image
     for payload in reply.payloads:
-        yield "bot_payload", _json(payload)
+        yield "bot_payload", as_json(payload)
     if reply.buttons is not None:
-        yield "buttons", _json(reply.buttons)
+        yield "buttons", as_json(reply.buttons)
     if reply.tool_calls is not None:
         unknown = {"arguments": "(not reported)"}
-        yield "tool_calls", _json([{**c, **unknown} if c["arguments"] is None else c for c in reply.tool_calls])
+        yield "tool_calls", as_json([{**c, **unknown} if c["arguments"] is None else c for c in reply.tool_calls])
     if reply.visible_tools is not None:
-        yield "note", f"Calls to tools other than {_json(reply.visible_tools)} are unknown rather than absent."
+        yield "note", f"Calls to tools other than {as_json(reply.visible_tools)} are unknown rather than absent."
     if reply.slots is not None:
-        yield "slots", _json(reply.slots)
+        yield "slots", as_json(reply.slots)
     if reply.events is not None:
-        yield "events", _json(reply.events)
+        yield "events", as_json(reply.events)
     if only_here := [part for part in reply.unreported if part not in never_reported]:
         yield "note", _unknown(only_here)
 

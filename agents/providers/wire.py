@@ -1,9 +1,10 @@
 """What a kind of provider has to do: send one request, and read its answer."""
 
-import json
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
+
+from pydantic_core import to_json
 
 from agents.providers.questions import Question
 from studio.lib.http import Response
@@ -51,7 +52,7 @@ class Wire(ABC):
 
 
 def encode(body: Body) -> bytes:
-    return json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode()
+    return to_json(body)
 
 
 def token_count(usage: Any, *names: str) -> int:

@@ -1,6 +1,6 @@
 """Notes where a bot used each thing, as replies are stored or from the runs that were stored before."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -9,7 +9,7 @@ from django.db import transaction
 from conditions.subjects import used_in
 from runs.models import Inventory, Run, Sighting, TurnResult
 from runs.simulations import Stored, replies_in
-from studio.bots.models import MOST_SEEN_NAMES, Bot
+from studio.bots.models import MOST_SEEN_NAMES, Bot, names_in, remember_names
 
 Named = tuple[str, str]
 
@@ -48,12 +48,20 @@ class Spotter:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._noted: set[Named] | None = None
+        self._offered: set[Named] = set()
 
-    def note(self, turns: Iterable[TurnResult]) -> None:
+    def note(self, turns: Sequence[tuple[int, Stored, Stored]]) -> None:
+        """Each turn is its id, reply and simulation. Call it in the transaction that stores them."""
         run, noted = self._run, self._noted or set()
-        if run.bot_id is None or run.scope == Run.Scope.REGRADE:
+        if run.bot_id is None:
             return
-        found = _first_uses((turn.pk, turn.reply, turn.simulation) for turn in turns)
+        replies = (said for _, reply, simulation in turns for said in replies_in(reply, simulation))
+        if names := set(chain.from_iterable(map(names_in, replies))) - self._offered:
+            remember_names(run.bot_id, names)
+            transaction.on_commit(lambda: self._offered.update(names))
+        if run.scope == Run.Scope.REGRADE:
+            return
+        found = _first_uses(turns)
         new = {named: pk for named, pk in found.items() if named not in noted}
         if (new or self._noted is None) and _note(run.bot_id, new, "turn") and self._noted is None:
             Inventory.objects.bulk_create([Inventory(bot_id=run.bot_id)], ignore_conflicts=True)

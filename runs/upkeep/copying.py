@@ -12,6 +12,8 @@ from django.core.management.color import no_style
 from django.db import connections, models, transaction
 from django.db.backends.sqlite3.base import DatabaseWrapper
 
+from studio.lib.inserting import insert
+
 ROWS_AT_A_TIME = 500
 
 
@@ -47,18 +49,9 @@ def _go_on_from(alias: str, table: str, last_id: int) -> None:
 
 
 def _copy_rows(model: Any, source: str, target: str) -> None:
-    """Not by bulk_create, which would give new values to fields that fill themselves in."""
-    database, fields = connections[target], model._meta.concrete_fields
-    quote = database.ops.quote_name
-    columns, gaps = ", ".join(quote(field.column) for field in fields), ", ".join(["%s"] * len(fields))
-    rows = model._base_manager.using(source).order_by().values_list(*(field.attname for field in fields))
-    unread = rows.iterator(ROWS_AT_A_TIME)
-    with database.cursor() as cursor:
-        while batch := list(islice(unread, ROWS_AT_A_TIME)):
-            cursor.executemany(
-                f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({gaps})",
-                [[f.get_db_prep_save(value, database) for f, value in zip(fields, row, strict=True)] for row in batch],
-            )
+    unread = model._base_manager.using(source).order_by().values().iterator(ROWS_AT_A_TIME)
+    while batch := list(islice(unread, ROWS_AT_A_TIME)):
+        insert(model, batch, target)
 
 
 def copy_studio(source: str, target: str) -> None:

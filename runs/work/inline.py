@@ -22,6 +22,8 @@ OnEnd = Callable[[Ending], None] | None
 
 
 def _masked(entry: Entry, masker: Masker) -> Entry:
+    if masker.is_clean([entry.data, entry.filling.row, entry.fault]):
+        return entry
     filling = replace(entry.filling, row=masker.value(entry.filling.row))
     return replace(entry, data=masker.value(entry.data), filling=filling, fault=masker.text(entry.fault))
 
@@ -45,9 +47,9 @@ def _play(run: Run, plan: Plan, entries: list[Entry], presence: Presence, on_end
     results = freeze(run, plan, [_masked(entry, masker) for entry in entries])
 
     async def jobs() -> AsyncIterator[Job]:
-        for result, entry in zip(results, entries, strict=True):
+        for result_id, entry in zip(results, entries, strict=True):
             if entry.document and not entry.fault:
-                yield Job(result.pk, entry.document)
+                yield Job(result_id, entry.document)
 
     interrupted: Future[None] = Future()
 

@@ -16,7 +16,16 @@ from runs.work.recorder import BatchRecorder
 from runs.work.verdict_store import StoredVerdicts
 from studio.lib.limits import Limiter
 
-FLUSH_SECONDS = 0.1
+# Each write has a fixed cost, so only a run that somebody is waiting for writes as soon as it has news.
+FLUSH_SECONDS = 0.25
+URGENT_FLUSH_SECONDS = 0.02
+
+
+async def _until_due(playing: asyncio.Task[None], recorder: BatchRecorder, is_urgent: bool) -> None:
+    step = URGENT_FLUSH_SECONDS if is_urgent else FLUSH_SECONDS
+    for _ in range(round(FLUSH_SECONDS / step)):
+        if (await asyncio.wait([playing], timeout=step))[0] or recorder.has_news:
+            return
 
 
 async def play_run(
@@ -48,7 +57,7 @@ async def play_run(
         flushing: asyncio.Task[Any] = playing
         try:
             while not playing.done():
-                await asyncio.wait([playing], timeout=FLUSH_SECONDS)
+                await _until_due(playing, recorder, run.is_urgent)
                 flushing = asyncio.create_task(flush())
                 if not await asyncio.shield(flushing):
                     return

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from django.db import transaction
 
@@ -11,11 +12,11 @@ from runs.coverage.sightings import Spotter
 from runs.ending import lock, settle
 from runs.engine.records import Ending, Job, TurnRecord
 from runs.engine.stage import Stage
-from runs.models import RUNNING, AgentVerdict, RequestPart, Result, Run, TurnResult
+from runs.models import RUNNING, AgentVerdict, RequestPart, Result, Run
 from runs.work.database import in_database, once_in_database
 from runs.work.turn_rows import save_turns, stored_turn
-from studio.bots.models import names_in, remember_names
-from studio.lib.conversation import Outcome, Reply
+from studio.lib.conversation import Outcome
+from studio.lib.inserting import insert
 
 _COUNTS = {Outcome.PASSED: "passed", Outcome.FAILED: "failed", Outcome.ERROR: "errors"}
 
@@ -34,7 +35,6 @@ class BatchRecorder:
         self._spotter = Spotter(run)
         self._turns: list[tuple[Job, TurnRecord]] = []
         self._endings: list[tuple[Job, Ending]] = []
-        self._names: set[tuple[str, str]] = set()
 
     def turn(self, job: Job, record: TurnRecord) -> None:
         self._turns.append((job, record))
@@ -43,6 +43,10 @@ class BatchRecorder:
         self._endings.append((job, ending))
         if self._on_end:
             self._on_end(ending)
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self._turns or self._endings)
 
     async def flush(self) -> bool:
         """Says whether the run is still going."""
@@ -59,27 +63,16 @@ class BatchRecorder:
     def _write(self, turns: list[tuple[Job, TurnRecord]], endings: list[tuple[Job, Ending]]) -> bool:
         # Of a simulated turn, only its newest state.
         newest = {(job.id, job.restarts, r.repeat, r.attempt, r.position): (job, r) for job, r in turns}
-        rows = [(job, record, stored_turn(record, self._masker)) for job, record in newest.values()]
-        names = {name for _, _, row in rows if row["reply"] for name in names_in(Reply(**row["reply"]))}
+        rows = [(job, record, self._row(job, record)) for job, record in newest.values()]
         with transaction.atomic():
             if not lock(self._run.pk):
                 return False
             mine = Result.objects.filter(run=self._run.pk, status=RUNNING, holder=self._token).order_by()
             ids = {job.id for job, _ in [*turns, *endings]}
             held = set(mine.filter(pk__range=(min(ids), max(ids))).values_list("pk", "restarts"))
-            kept = [
-                (
-                    job,
-                    record,
-                    TurnResult(
-                        result_id=job.id, repeat=record.repeat, attempt=record.attempt, position=record.position, **row
-                    ),
-                )
-                for job, record, row in rows
-                if (job.id, job.restarts) in held
-            ]
-            save_turns([turn for _, _, turn in kept])
-            AgentVerdict.objects.bulk_create(pointer for entry in kept for pointer in self._pointers(*entry))
+            kept = [(job, record, row) for job, record, row in rows if (job.id, job.restarts) in held]
+            saved = list(zip(save_turns([row for _, _, row in kept]), kept, strict=True))
+            insert(AgentVerdict, [row for pk, (job, record, _) in saved for row in self._pointers(job, record, pk)])
             parts = {(v.request, part) for _, record, _ in kept for v in record.verdicts for part in v.parts}
             links = [RequestPart(whole=whole, part=part) for whole, part in sorted(parts)]
             RequestPart.objects.bulk_create(links, ignore_conflicts=True)
@@ -87,42 +80,43 @@ class BatchRecorder:
             counts = self._end([(job, ending) for job, ending in endings if (job.id, job.restarts) in held])
             tokens = sum(record.tokens for _, record in turns)
             settle(self._run.pk, tokens=tokens, replies=len(seconds), reply_seconds=sum(seconds), **counts)
-            self._spotter.note(turn for _, _, turn in kept)
-            if names - self._names:
-                remember_names(self._run.bot_id, names - self._names)
-        self._names |= names
+            self._spotter.note([(pk, row["reply"], row["simulation"]) for pk, (_, _, row) in saved])
         return True
 
-    def _pointers(self, job: Job, record: TurnRecord, turn: TurnResult) -> Iterator[AgentVerdict]:
+    def _row(self, job: Job, record: TurnRecord) -> dict[str, Any]:
+        place = {"result_id": job.id, "repeat": record.repeat, "attempt": record.attempt, "position": record.position}
+        return place | stored_turn(record, self._masker)
+
+    def _pointers(self, job: Job, record: TurnRecord, turn_id: int) -> Iterator[dict[str, Any]]:
         conditions = job.test.turns[record.position].conditions
         for index, (condition, verdict) in enumerate(zip(conditions, record.verdicts, strict=False)):
             if not condition.plain:
                 saved = self._versions.get(condition.agent) if condition.agent else None
-                yield AgentVerdict(
-                    turn=turn,
-                    index=index,
-                    run_id=self._run.pk,
-                    kind=condition.key,
-                    agent_id=saved.agent_id if saved else None,
-                    agent_name=condition.agent[1] if condition.agent else "",
-                    version=saved.version if saved else None,
-                    outcome=verdict.outcome,
-                    answer=(verdict.outcome is Outcome.PASSED) != condition.negate if verdict.model else None,
-                    request=verdict.request,
-                    tokens=verdict.tokens,
-                    cost=verdict.cost,
-                )
+                yield {
+                    "turn_id": turn_id,
+                    "index": index,
+                    "run_id": self._run.pk,
+                    "kind": condition.key,
+                    "agent_id": saved.agent_id if saved else None,
+                    "agent_name": condition.agent[1] if condition.agent else "",
+                    "version": saved.version if saved else None,
+                    "outcome": verdict.outcome.value,
+                    "answer": (verdict.outcome is Outcome.PASSED) != condition.negate if verdict.model else None,
+                    "request": verdict.request,
+                    "tokens": verdict.tokens,
+                    "cost": verdict.cost,
+                }
 
     def _end(self, endings: list[tuple[Job, Ending]]) -> Counter[str]:
         alike = defaultdict(list)
         for job, ending in endings:
-            alike[replace(ending, message=self._masker.text(ending.message))].append(job.id)
+            alike[ending].append(job.id)
         counts: Counter[str] = Counter()
         for ending, ids in alike.items():
             Result.objects.filter(pk__in=ids).update(
                 status=ending.outcome,
                 flaky=ending.flaky,
-                message=ending.message,
+                message=self._masker.text(ending.message),
                 repeats=ending.repeats,
                 deciding_repeat=ending.repeat,
                 deciding_attempt=ending.attempt,

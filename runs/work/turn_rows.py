@@ -6,6 +6,7 @@ from typing import Any
 from runs import simulations
 from runs.engine.records import TurnRecord
 from runs.models import TurnResult
+from studio.lib.inserting import insert
 from studio.lib.masking import Masker
 
 _KEY = ("result", "repeat", "attempt", "position")
@@ -17,7 +18,7 @@ def stored_turn(record: TurnRecord, masker: Masker) -> dict[str, Any]:
     reply = masker.value(real)
     models = {str(index): verdict.evidence for index, verdict in enumerate(record.verdicts) if verdict.evidence}
     evidence: dict[str, Any] = {"wire": record.wire, "models": models}
-    simulation, replies, is_altered = None, [reply] if reply else [], reply != real
+    simulation, replies, is_altered = None, [reply] if reply else [], reply is not real and reply != real
     if record.simulation:
         played = simulations.as_stored(record.simulation)
         simulation = masker.value(played) | {"ended": played["ended"], "character": played["character"]}
@@ -26,7 +27,7 @@ def stored_turn(record: TurnRecord, masker: Masker) -> dict[str, Any]:
         evidence["simulator"] = simulations.evidence_of(record.simulation)
     return {
         "conversation_hash": record.conversation_hash,
-        "outcome": record.outcome,
+        "outcome": record.outcome.value,
         "message": masker.text(record.message),
         "reply": reply,
         "simulation": simulation,
@@ -37,8 +38,10 @@ def stored_turn(record: TurnRecord, masker: Masker) -> dict[str, Any]:
     }
 
 
-def save_turns(turns: Sequence[TurnResult]) -> None:
-    """A simulated turn may have a row already, from when it was under way."""
-    TurnResult.objects.bulk_create([turn for turn in turns if not turn.simulation])
-    simulated = [turn for turn in turns if turn.simulation]
-    TurnResult.objects.bulk_create(simulated, update_conflicts=True, unique_fields=_KEY, update_fields=_REWRITTEN)
+def save_turns(rows: Sequence[dict[str, Any]]) -> list[int]:
+    """Gives their ids. A simulated turn may have a row already, from when it was under way."""
+    simulated = [TurnResult(**row) for row in rows if row["simulation"]]
+    if simulated:
+        TurnResult.objects.bulk_create(simulated, update_conflicts=True, unique_fields=_KEY, update_fields=_REWRITTEN)
+    rewritten, new = iter(simulated), iter(insert(TurnResult, [row for row in rows if not row["simulation"]]))
+    return [next(rewritten).pk if row["simulation"] else next(new) for row in rows]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from agents import shared
 from agents.spec import AgentName, AgentSpec
 from conditions.verifying import verify_filled
 from studio.exchange.document import CaseDocument
@@ -16,10 +17,15 @@ async def faults_of(test: CaseDocument, agents: Mapping[AgentName, AgentSpec], *
     if fault := size_fault(test):
         return {("rows" if test.rows else "variables",): fault}
     rows = list(fillings(test.variables, test.rows))
+    has_values = bool(test.variables or test.rows)
     faults: dict[Place, str] = {}
     said: list[tuple[Place, Fillable]] = [((), test), *((("turns", t), turn) for t, turn in enumerate(test.turns))]
     for place, spec in said:
-        if any(spec.names) and (found := next(filter(None, (row.attempt(spec)[1] for row in rows)), None)):
+        if (
+            has_values
+            and any(spec.names)
+            and (found := next(filter(None, (row.attempt(spec)[1] for row in rows)), None))
+        ):
             faults[*place, *found.place] = str(found)
     for t, turn in enumerate(test.turns):
         if turn.simulate:
@@ -30,7 +36,10 @@ async def faults_of(test: CaseDocument, agents: Mapping[AgentName, AgentSpec], *
                 faults.setdefault(("turns", t, *error.place), str(error))
         for c, condition in enumerate(turn.conditions):
             try:
-                await verify_filled(condition, rows, agents, saving=saving)
+                if has_values or condition.unfilled:
+                    await verify_filled(condition, rows, agents, saving=saving)
+                else:
+                    await condition.verify(shared.sandbox(), agents, saving=saving)
             except FieldError as error:
                 faults["turns", t, "conditions", c, *error.place] = str(error)
     return faults

@@ -167,8 +167,11 @@ def event_name(event: Mapping[str, Any]) -> str:
     return name if isinstance(name, str) and name else str(event["type"])
 
 
+_in_one_order = json.JSONEncoder(sort_keys=True, check_circular=False).encode
+
+
 def fingerprint(value: Any) -> str:
-    return hashlib.blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=8).hexdigest()
+    return hashlib.blake2b(_in_one_order(value).encode(), digest_size=8).hexdigest()
 
 
 def conversation_hashes(seeded_slots: Mapping[str, Any], messages: Iterable[Any]) -> Iterator[str]:

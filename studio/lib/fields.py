@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 if TYPE_CHECKING:
     from cryptography.fernet import Fernet
@@ -31,7 +31,7 @@ class JsonText(_AnyField):
         return None if value is None else from_json(value)
 
     def get_prep_value(self, value: Any) -> str | None:
-        return None if value is None else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+        return None if value is None else to_json(value).decode()
 
 
 class UnreadableSecretError(Exception):

@@ -12,12 +12,15 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import quote, quote_plus
 
+from pydantic_core import to_json
+
 from studio.lib.split_secrets import Span, mask_across_items, mask_across_pieces
 from studio.lib.text import quoted, storable
 
 MASK = "[secret]"
 # A secret as short as "dev" is masked only where it stands alone, or it would eat into ordinary words.
 _SHORT = 8
+_TRACED = 32
 
 
 def _spellings(secret: str) -> Iterator[str]:
@@ -37,10 +40,16 @@ def _spellings(secret: str) -> Iterator[str]:
         yield from (quote(part), quote(part, safe=""), quote_plus(part))
 
 
+def _trace(spelling: str) -> str:
+    """A pattern for its letters and digits in their order, which are there however it is quoted or split up."""
+    return "".join(f"[^{letter}]*+{letter}" for letter in re.sub("[^A-Za-z0-9]", "", spelling)[-_TRACED:])
+
+
 class Masker:
     def __init__(self, secrets: Iterable[str] = ()) -> None:
         self._spellings: set[str] = set()
         self._pattern: re.Pattern[str] | None = None
+        self._trace: re.Pattern[str] | None = None
         self._issued: dict[str, set[str]] = {}
         self.add(*secrets)
 
@@ -48,6 +57,7 @@ class Masker:
         new = {spelling for secret in secrets for spelling in _spellings(secret)} - self._spellings
         if new:
             self._spellings |= new
+            self._trace = re.compile("|".join(sorted(set(map(_trace, self._spellings)))))
             self._pattern = re.compile(
                 "|".join(
                     re.escape(s) if len(s) >= _SHORT else rf"(?:(?<!\w)|(?<=\\[nrt])){re.escape(s)}(?!\w)"
@@ -63,8 +73,9 @@ class Masker:
 
     def text(self, text: str) -> str:
         """The text with secrets masked, and fit for either database."""
-        if self._issued or self._pattern:
-            text = mask_across_pieces(text, self._spans, MASK)
+        if not (self._issued or self._pattern):
+            return storable(text)
+        text = mask_across_pieces(text, self._spans, MASK)
         for spelling in self._issued_in(text):
             text = text.replace(spelling, MASK)
         return storable(self._pattern.sub(MASK, text) if self._pattern else text)
@@ -81,15 +92,30 @@ class Masker:
         return [found.span() for pattern in patterns for found in re.finditer(pattern, text)]
 
     def value(self, value: Any) -> Any:
-        """The same for each text in a JSON value."""
+        """The same for each text in a JSON value. One that needs no change may be given back itself."""
+        return value if self.is_clean(value) else self._masked(value)
+
+    def is_clean(self, value: Any) -> bool:
+        """Quicker than a walk. It may say no to a clean value, and never says yes to another."""
+        try:
+            written = to_json(value).decode()
+        except ValueError:
+            return False
+        if "\\u0000" in written or "NaN" in written or "Infinity" in written:
+            return False
+        if self._issued:
+            return False
+        return not (self._trace and ("\\u" in written or self._trace.match(written)))
+
+    def _masked(self, value: Any) -> Any:
         if isinstance(value, str):
             return self.text(value)
         if isinstance(value, dict):
-            return {self._key(key): self.value(item) for key, item in value.items()}
+            return {self._key(key): self._masked(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
-            if len(value) > 1 and (self._issued or self._pattern):
+            if len(value) > 1 and (self._issued or self._pattern) and not self.is_clean(value):
                 value = mask_across_items(value, self._spans, MASK)
-            return [self.value(item) for item in value]
+            return [self._masked(item) for item in value]
         if isinstance(value, float) and not math.isfinite(value):
             return str(value)
         if self._pattern and type(value) is int and len(str(value)) >= _SHORT and str(value) in self._spellings:

@@ -1,6 +1,5 @@
 """`{{ name }}` in a test. It is no template language: names are replaced, once, and all other text stays as typed."""
 
-import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ClassVar, NamedTuple, Self
@@ -8,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 from pydantic import PlainSerializer, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from studio.lib.spec import FieldError, Spec, problems
-from studio.lib.text import normalise, read_cell, shorten
+from studio.lib.text import as_json, normalise, read_cell, shorten
 
 _BRACES = re.compile(r"\{\{([^{}]{1,200})\}\}")
 _QUANTIFIER = re.compile(r"[*+?]|\{[0-9,]+\}")
@@ -29,7 +28,8 @@ def _name(found: re.Match[str]) -> str:
 def names_in(value: Any) -> Iterator[str]:
     """Each use of a name in a text, or in the texts of a list or an object."""
     if isinstance(value, str):
-        yield from filter(is_name, map(_name, _BRACES.finditer(value)))
+        if "{{" in value:
+            yield from filter(is_name, map(_name, _BRACES.finditer(value)))
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from names_in(item)
@@ -45,11 +45,8 @@ def placeholder(name: str) -> str:
     return f"{{{{ {name} }}}}"
 
 
-_ENCODER = json.JSONEncoder(ensure_ascii=False)
-
-
 def spelt(value: Any) -> str:
-    return value if isinstance(value, str) else _ENCODER.encode(value)
+    return value if isinstance(value, str) else as_json(value)
 
 
 def in_brief(row: Given) -> str:
@@ -168,9 +165,10 @@ class Fillable(Spec):
     @property
     def unfilled(self) -> str:
         """A setting that holds a name where it needs a number, or ""."""
-        return next(
-            (field for field, use in self.uses.items() if use is NUMBER and lone_name(getattr(self, field))), ""
-        )
+        for field, use in self.uses.items():
+            if use is NUMBER and lone_name(getattr(self, field)):
+                return field
+        return ""
 
     def _refuse_typos(self, given: Given) -> None:
         for field, use in self.uses.items():

@@ -110,7 +110,8 @@ class Spec(BaseModel):
 
     def as_data(self) -> dict[str, Any]:
         """The settings as a suite file holds them."""
-        return self.model_dump(exclude_defaults=True)
+        data: dict[str, Any] = self.__pydantic_serializer__.to_python(self, exclude_defaults=True)
+        return data
 
 
 class FieldError(ValueError):

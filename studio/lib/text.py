@@ -10,6 +10,9 @@ MAX_NESTING = 64
 _BLANK_BUT_PRINTABLE = re.compile("[\u034f\u115f\u1160\u2800\u3164\ufe00-\ufe0f\uffa0]")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
+# json.dumps would make an encoder at each call.
+as_json = json.JSONEncoder(ensure_ascii=False).encode
+
 
 def unix_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
@@ -26,22 +29,24 @@ def is_invisible(character: str) -> bool:
 
 def quoted(value: Any) -> str:
     """A value as JSON, with invisible characters spelt out."""
-    return printable(json.dumps(value, ensure_ascii=False))
+    return printable(as_json(value))
 
 
 def printable(text: str) -> str:
     """One line that can neither hide anything nor drive a terminal."""
-    if text.isprintable() and not _BLANK_BUT_PRINTABLE.search(text):
+    if text.isprintable() and (text.isascii() or not _BLANK_BUT_PRINTABLE.search(text)):
         return text
     return "".join(json.dumps(c)[1:-1] if is_invisible(c) else c for c in text)
 
 
 def is_storable(text: str) -> bool:
-    return not _UNSTORABLE.search(text)
+    return "\x00" not in text if text.isascii() else not _UNSTORABLE.search(text)
 
 
 def storable(text: str) -> str:
     """PostgreSQL refuses NUL, and UTF-8 has no lone surrogates."""
+    if is_storable(text):
+        return text
     return _UNSTORABLE.sub(lambda found: "\u2400" if found[0] == "\x00" else "\ufffd", text)
 
 

@@ -77,8 +77,9 @@ class TurnSettings(Fillable):
     @model_validator(mode="after")
     def _is_scripted_or_simulated(self) -> Self:
         if not self.simulate:
+            given = self.model_fields_set
             for name in ("goal", "facts", "max_turns", "variables"):
-                if getattr(self, name) != TurnSettings.model_fields[name].default:
+                if name in given and getattr(self, name) != TurnSettings.model_fields[name].default:
                     raise FieldError(name, "Only a simulated turn has this. Name its user with `simulate`.")
         elif self.user or self.greeting:
             raise FieldError(

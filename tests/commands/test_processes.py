@@ -89,6 +89,7 @@ def test_a_plain_run_imports_no_heavy_library_that_it_does_not_use(home, serve):
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "aiohttp" in imported
     assert not imported & {"anthropic", "celery", "cryptography", "granian", "rich", "RestrictedPython", "xlsxwriter"}
+    assert not imported & {"ninja", "jinja2", "python_calamine", "runs.pages.run"}
 
 
 def test_the_wheel_holds_the_templates_static_files_and_console_script(tmp_path):

@@ -1,4 +1,5 @@
 import json
+from itertools import pairwise
 from urllib.parse import quote
 
 from hypothesis import given
@@ -55,3 +56,30 @@ def test_a_secret_that_is_split_over_events_or_replies_is_masked():
         "events": [{"n": 1, "text": f"Use {MASK}"}, {"n": 2, "text": "."}],
         "texts": [MASK, ""],
     }
+
+
+@given(
+    st.text('abXY09-_/" é', min_size=1, max_size=14).filter(str.strip),
+    st.lists(st.integers(0, 14), max_size=4),
+    st.sampled_from(["items", "objects", "stream", "escaped stream", "absent"]),
+    st.sampled_from(["", "\x00", "\ud83d", float("nan"), 12345678, None]),
+)
+def test_the_quick_look_lets_nothing_through_that_the_walk_would_change(secret, cuts, shape, beside):
+    places = [0, *sorted(cuts), 99]
+    pieces = [secret[start:end] for start, end in pairwise(places)]
+    escaped = ("".join(f"\\u{ord(character):04x}" for character in piece) for piece in pieces)
+    value = {
+        "items": pieces,
+        "objects": [{"delta": piece} for piece in pieces],
+        "stream": "".join(f"data: {json.dumps({'delta': piece})}\n\n" for piece in pieces),
+        "escaped stream": "".join(f'data: {{"delta": "{piece}"}}\n\n' for piece in escaped),
+        "absent": ["?", "!"],
+    }[shape]
+    quick, walking = Masker([secret]), Masker([secret])
+    walking.is_clean = lambda _: False
+    assert quick.value([value, beside]) == walking.value([value, beside])
+
+
+def test_a_value_with_no_trace_of_a_secret_is_not_copied():
+    reply = {"texts": ["Your flight is booked.", "Anything else?"], "slots": {"bags": 0}}
+    assert Masker(["sk-Zq81xWv7Kp02"]).value(reply) is reply

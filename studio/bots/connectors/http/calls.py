@@ -23,7 +23,7 @@ from studio.bots.connectors.http.placeholders import (
 from studio.lib.endpoints import Secrets, Url, names_a_credential
 from studio.lib.json_paths import JsonPath
 from studio.lib.spec import AS_TEXT, FieldError, Spec, Text, Value
-from studio.lib.text import parse_json
+from studio.lib.text import as_json, parse_json
 
 Method = Annotated[Literal["POST", "GET", "PUT", "PATCH"], AS_TEXT]
 BodyFormat = Annotated[Literal["json", "form", "text"], AS_TEXT]
@@ -82,7 +82,7 @@ def check_names(key: str, template: str, known: tuple[str, ...]) -> None:
 
 def fill_body(template: str, body_format: str, values: Values) -> str:
     if body_format == "json":
-        return json.dumps(fill_json(parsed(template), values), ensure_ascii=False)
+        return as_json(fill_json(parsed(template), values))
     return fill_pairs(template.strip(), values) if body_format == "form" else fill_text(template, values)
 
 
