@@ -6,6 +6,7 @@ POST /bot                  {"session", "message"} -> {"replies", "slots", "tool_
 POST /v1/chat/completions  OpenAI wire format; always answers "pass"
 POST /v1/messages          Anthropic wire format; always answers "pass"
 GET  /stats                counters since the last GET /stats
+PUT  /settings             {"bot_ms", "model_ms", "reply_words", "slot_entries"}
 
 The model judges nothing: it is for timing and counting calls, never for verdict tests.
 """
@@ -26,6 +27,7 @@ stats: Counter[str] = Counter()
 in_flight: Counter[str] = Counter()
 turns_seen: Counter[str] = Counter()
 clock: dict[str, float] = {}
+settings: Counter[str] = Counter()
 
 
 @asynccontextmanager
@@ -71,15 +73,17 @@ def verdict_text(schema: dict[str, Any] | None) -> str:
 async def bot(request: web.Request) -> web.Response:
     """Messages look like 'turn 2 of case 17: fly to City17x2'."""
     body = await request.json()
-    async with counted("bot", request.app["bot_ms"]):
+    async with counted("bot", settings["bot_ms"]):
         words = body["message"].split()
         turns_seen[body["session"]] += 1
         stats["bot_out_of_order"] += turns_seen[body["session"]] != int(words[1])
         city = words[-1]
+        question = "Which day suits you best?" + " Fares vary, café €5." * (settings["reply_words"] // 4)
+        offers = [{"id": n, "to": city, "fare": {"amount": n * 1.5}} for n in range(settings["slot_entries"])]
         return web.json_response(
             {
-                "replies": [f"{IN_EVERY_REPLY}: a flight to {city}.", "Which day suits you best?"],
-                "slots": {"city": city, "turn": int(words[1])},
+                "replies": [f"{IN_EVERY_REPLY}: a flight to {city}.", question],
+                "slots": {"city": city, "turn": int(words[1])} | ({"offers": offers} if offers else {}),
                 "tool_calls": [{"name": "search_flights", "arguments": {"to": city, "adults": 1}}],
             }
         )
@@ -87,7 +91,7 @@ async def bot(request: web.Request) -> web.Response:
 
 async def openai_chat(request: web.Request) -> web.Response:
     body = await request.json()
-    async with counted("model", request.app["model_ms"]):
+    async with counted("model", settings["model_ms"]):
         prompt = json.dumps(body["messages"])
         stats["model_prompt_chars"] += len(prompt)
         schema = (body.get("response_format") or {}).get("json_schema", {}).get("schema")
@@ -107,7 +111,7 @@ async def openai_chat(request: web.Request) -> web.Response:
 
 async def anthropic_messages(request: web.Request) -> web.Response:
     body = await request.json()
-    async with counted("model", request.app["model_ms"]):
+    async with counted("model", settings["model_ms"]):
         prompt = json.dumps([body.get("system"), body["messages"]])
         stats["model_prompt_chars"] += len(prompt)
         if body.get("tools"):
@@ -138,6 +142,12 @@ async def read_stats(_: web.Request) -> web.Response:
     return web.json_response(answer)
 
 
+async def put_settings(request: web.Request) -> web.Response:
+    settings.clear()
+    settings.update(await request.json())
+    return web.json_response(settings)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--port", type=int, default=18000)
@@ -145,13 +155,14 @@ def main() -> None:
     parser.add_argument("--model-ms", type=int, default=0)
     options = parser.parse_args()
     app = web.Application()
-    app["bot_ms"], app["model_ms"] = options.bot_ms, options.model_ms
+    settings.update(bot_ms=options.bot_ms, model_ms=options.model_ms)
     app.add_routes(
         [
             web.post("/bot", bot),
             web.post("/v1/chat/completions", openai_chat),
             web.post("/v1/messages", anthropic_messages),
             web.get("/stats", read_stats),
+            web.put("/settings", put_settings),
         ]
     )
     web.run_app(app, host="127.0.0.1", port=options.port, access_log=None, print=None, backlog=2048)

@@ -73,13 +73,16 @@ class Studio:
         with self._opener.open(request) as response:
             return str(response.read().decode())
 
-    def time_run(self) -> float:
-        """From pressing "Run suite" on the first suite until the page, polling as it does, shows the end."""
+    def cookies(self) -> list[tuple[str, str]]:
+        return [(cookie.name, cookie.value or "") for cookie in self._cookies]
+
+    def time_run(self, suite: int) -> float:
+        """From pressing "Run suite" until the page, polling as it does, shows the end."""
         began = time.perf_counter()
-        page = self.open("/suites/1/run/", scope="suite")
+        page = self.open(f"/suites/{suite}/run/", scope="suite")
         while poll := re.search(r'id="poll" hx-get="([^"]+)" hx-trigger="every (\d+)ms"', page):
             time.sleep(int(poll[2]) / 1000)
-            page = self.open(poll[1].replace("&amp;", "&")) or page
+            page = self.open(poll[1].replace("&amp;", "&"), is_htmx=True) or page
         return time.perf_counter() - began
 
     def next_report(self) -> Any:

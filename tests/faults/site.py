@@ -11,9 +11,9 @@ import psutil
 import psycopg
 import redis
 
+from benchmarks.services import Postgres, Redis
 from benchmarks.studio import Studio
 from tests.support.processes import Home, wait_until
-from tests.support.services import Postgres, Redis
 
 SEND_WAKE_UPS = "from studio.celery import app\nfor _ in range(10): app.send_task('play_run', [{}])"
 

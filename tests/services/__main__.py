@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-from tests.support.services import Postgres
+from benchmarks.services import Postgres
 
 FOLDERS = ["services", "team", "engine", "exchange", "review", "comparison"]
 

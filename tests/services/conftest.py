@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.services import Postgres
+from benchmarks.services import Postgres
 
 
 @pytest.fixture

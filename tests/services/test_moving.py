@@ -7,11 +7,11 @@ import urllib.request
 import pytest
 import yaml
 
+from benchmarks.services import Redis
 from benchmarks.studio import Studio
 from tests.stored import FOLDERS, KEY, unpack
 from tests.stored.checks import assert_opens_whole
 from tests.support.processes import ROOT, Home, wait_until
-from tests.support.services import Redis
 
 
 @pytest.fixture

@@ -1,30 +1,6 @@
-import os
-import shutil
-from contextlib import contextmanager
-from pathlib import Path
-
-from playwright.sync_api import sync_playwright
+from benchmarks.chromium import open_browser
 
 PASSWORD = "correct horse battery"
-_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
-_ON_MACOS = Path("/Applications/Google Chrome.app/Contents/MacOS/Google Chrome")
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-
-
-def find_browser():
-    """A Chromium or Chrome of the system's, or None to leave the choice to Playwright."""
-    found = [os.environ.get("TURNPROOF_BROWSER"), *map(shutil.which, _NAMES), _ON_MACOS.exists() and str(_ON_MACOS)]
-    return next(filter(None, found), None)
-
-
-@contextmanager
-def open_browser():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_browser(), args=_QUIET)
-        try:
-            yield browser
-        finally:
-            browser.close()
 
 
 def follow(page, *links):
