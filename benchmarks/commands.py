@@ -67,8 +67,10 @@ def standing(race: Race, work: Work, ours: Figures, peers: dict[str, Figures]) -
 
 def race_peers(table: Table, rounds: Rounds, site: Site, peers: dict[str, Peer], race: Race, scale: float) -> None:
     works = race.works(scale)
+    # The peers' one timing, on the OpenAI wire, stands against both of ours.
+    their_work = replace(works[0], wire=works[0].wire and "openai")
     theirs: dict[str, Attempt] = {
-        name: partial(peers[name].run, site.standins, works[0]) for name in race.order if name in peers
+        name: partial(peers[name].run, site.standins, their_work) for name in race.order if name in peers
     }
     figures = rounds.play({work.wire: partial(site.run_command, work) for work in works}, theirs)
     others = {name: figures[name] for name in theirs}

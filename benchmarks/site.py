@@ -68,7 +68,7 @@ class Site:
         return int(self.column("SELECT max(id) FROM suites_suite")[0])
 
     def suite_of(self, work: Work) -> int:
-        """The saved bot and model are those of the work that was first asked for most recently."""
+        """Importing it also makes its bot and model the saved ones."""
         if work not in self._suites:
             name = f"Benchmark {len(self._suites) + 1}"
             self._suites[work] = self.load(work.document(self.standins.port) | {"suite": name})

@@ -92,6 +92,7 @@ async def bot(request: web.Request) -> web.Response:
 async def openai_chat(request: web.Request) -> web.Response:
     body = await request.json()
     async with counted("model", settings["model_ms"]):
+        stats["openai_calls"] += 1
         prompt = json.dumps(body["messages"])
         stats["model_prompt_chars"] += len(prompt)
         schema = (body.get("response_format") or {}).get("json_schema", {}).get("schema")
@@ -112,6 +113,7 @@ async def openai_chat(request: web.Request) -> web.Response:
 async def anthropic_messages(request: web.Request) -> web.Response:
     body = await request.json()
     async with counted("model", settings["model_ms"]):
+        stats["anthropic_calls"] += 1
         prompt = json.dumps([body.get("system"), body["messages"]])
         stats["model_prompt_chars"] += len(prompt)
         if body.get("tools"):

@@ -58,6 +58,7 @@ class Work:
             "bot calls": stats.get("bot_calls") != turns,
             "order": stats.get("bot_out_of_order"),
             "model calls": stats.get("model_calls", 0) != (len(workload.CRITERIA) * turns if self.wire else 0),
+            "wire": stats.get("model_calls") != stats.get(f"{self.wire}_calls"),
             "limits": stats.get("bot_peak", 0) > self.bot_limit or stats.get("model_peak", 0) > workload.MODEL_LIMIT,
         }
         if wrong := [name for name, is_wrong in faults.items() if is_wrong]:

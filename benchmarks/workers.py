@@ -44,7 +44,7 @@ def scale_out(table: Table, rounds: Rounds, site: Site, scale: float) -> None:
         # The bot has no limit to speak of, so what must hold is the workers' own.
         attempt = partial(site.run_in_studio, replace(work, bot_limit=crew * CAPACITY), suite=suite)
         [ours] = rounds.play({"studio": attempt}).values()
-        name = f"A slow bot, {work.tests} tests, on {crew} worker{'s' * (crew > 1)} of capacity {CAPACITY}"
+        name = f"A slow bot, {work.tests} tests, {crew} × capacity {CAPACITY}, on {site.database}"
         seconds = math.nan if ours.fault else ours.seconds
         alone = seconds if crew == 1 else alone
         gain = alone / seconds
