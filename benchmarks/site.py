@@ -43,7 +43,7 @@ class Site:
             connection: Any = psycopg.connect(postgres.url(), autocommit=True)
         else:
             self._command("migrate")
-            connection = sqlite3.connect(self._folder / "turnproof.sqlite3", timeout=30)
+            connection = sqlite3.connect(self._folder / "turnproof.sqlite3", timeout=30, isolation_level=None)
         self._connection = stack.enter_context(closing(connection))
 
     def _command(self, *arguments: str) -> None:
@@ -68,7 +68,6 @@ class Site:
         return int(self.column("SELECT max(id) FROM suites_suite")[0])
 
     def suite_of(self, work: Work) -> int:
-        """Importing it also makes its bot and model the saved ones."""
         if work not in self._suites:
             name = f"Benchmark {len(self._suites) + 1}"
             self._suites[work] = self.load(work.document(self.standins.port) | {"suite": name})
@@ -114,6 +113,10 @@ class Site:
 
     def run_in_studio(self, work: Work, _bound: float, suite: int | None = None) -> Timing:
         suite = suite or self.suite_of(work)
+        if work.wire:
+            # Semantic conditions ask the default model.
+            self._connection.execute("UPDATE agents_provider SET is_default = false")
+            self._connection.execute(f"UPDATE agents_provider SET is_default = true WHERE name = '{work.wire}'")
         with self.verifying(work):
             return Timing(self.studio.time_run(suite))
 
