@@ -52,14 +52,16 @@ class Studio:
         with started([*TURNPROOF, "serve", "--port", str(port)], port, environment) as server:
             link = next(line for line in server.stdout or () if "/set-up/" in line)
             studio = cls(port)
-            studio.sign_up(urllib.parse.urlsplit(link.strip()).path)
+            studio.sign_up(link.strip())
             # The worker's start is no part of any figure.
             time.sleep(3)
             yield studio
 
-    def sign_up(self, path: str) -> None:
-        self.open(path)
-        self.open(path, name="Benchmark", email=EMAIL, password=PASSWORD)
+    def sign_up(self, link: str) -> None:
+        self.open("/set-up/")
+        self.open(
+            "/set-up/", secret=link.partition("#")[2], chosen="1", name="Benchmark", email=EMAIL, password=PASSWORD
+        )
 
     def sign_in(self) -> None:
         self.open("/sign-in/")

@@ -2,7 +2,7 @@
 
 import os
 
-from celery import Celery
+from celery import Celery, signals
 from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "studio.settings")
@@ -11,12 +11,13 @@ app = Celery("turnproof")
 app.conf.update(
     task_ignore_result=True,
     worker_enable_remote_control=False,
-    worker_hijack_root_logger=False,
     worker_redirect_stdouts=False,
     broker_connection_retry_on_startup=True,
     # Tasks return at once, so a limit would only make the worker wait between messages.
     worker_prefetch_multiplier=0,
 )
+# With a listener, Celery leaves logging as the settings have it.
+signals.setup_logging.connect(lambda **_: None, weak=False)
 if settings.BROKER_URL:
     app.conf.update(
         broker_url=settings.BROKER_URL,

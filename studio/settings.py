@@ -2,27 +2,27 @@ import re
 import sys
 from datetime import timedelta
 from importlib.util import find_spec
-from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import environ
 
+from studio.lib import environment
 from studio.lib.home import data_folder, key_in
 
 env = environ.Env()
 BASE_DIR = Path(__file__).resolve().parent.parent
-HOME = data_folder()
-
-SECRET_KEY = env.str("TURNPROOF_SECRET_KEY", "") or key_in(HOME / "secret.key")
-ENCRYPTION_KEY = env.str("TURNPROOF_ENCRYPTION_KEY", "") or key_in(HOME / "encryption.key")
+try:
+    HOME = data_folder()
+    SECRET_KEY = env.str("TURNPROOF_SECRET_KEY", "") or key_in(HOME / "secret.key")
+    ENCRYPTION_KEY = env.str("TURNPROOF_ENCRYPTION_KEY", "") or key_in(HOME / "encryption.key")
+except OSError as error:
+    sys.exit(f"The data folder cannot be used ({error}). TURNPROOF_HOME names another.")
 DEBUG = False
 
-PUBLIC_URL = env.str("TURNPROOF_URL", "").rstrip("/")
-if PUBLIC_URL and not re.fullmatch(r"https?://[^/?#@\s]+", PUBLIC_URL):
-    sys.exit(f"TURNPROOF_URL must be an address with no path, such as https://tests.example.com, not {PUBLIC_URL}")
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *filter(None, [urlsplit(PUBLIC_URL).hostname])]
+PUBLIC_URL = environment.public_url()
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *filter(None, [re.sub(r":\d*$", "", urlsplit(PUBLIC_URL).netloc)])]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 BEHIND_TLS = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = PUBLIC_URL.startswith("https:")
 if BEHIND_TLS:
@@ -107,9 +107,7 @@ WHITENOISE_USE_FINDERS = True
 STORAGES = {"staticfiles": {"BACKEND": "studio.lib.assets.Storage"}}
 
 DATABASES: dict[str, Any] = {
-    "default": env.db_url("DATABASE_URL")
-    if env.str("DATABASE_URL", "")
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "turnproof.sqlite3"}
+    "default": environment.database() or {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "turnproof.sqlite3"}
 }
 DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
@@ -128,12 +126,12 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # Where the API lets people who are not admins point a run.
 PREVIEW_HOSTS = env.str("TURNPROOF_PREVIEW_HOSTS", "").replace(",", " ").split()
 
-BROKER_URL = env.str("CELERY_BROKER_URL", "")
-WORKER_CAPACITY = max(1, env.int("TURNPROOF_WORKER_CAPACITY", 500))
+BROKER_URL = environment.broker_url()
+WORKER_CAPACITY = environment.worker_capacity()
 
-CAN_SEND_MAIL = bool(env.str("TURNPROOF_EMAIL_URL", ""))
-if CAN_SEND_MAIL:
-    globals().update(env.email_url("TURNPROOF_EMAIL_URL"))
+_MAIL_SERVER = environment.mail_server()
+CAN_SEND_MAIL = bool(_MAIL_SERVER)
+globals().update(_MAIL_SERVER)
 EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = env.str("TURNPROOF_EMAIL_FROM", f"turnproof@{urlsplit(PUBLIC_URL).hostname or 'localhost'}")
 
@@ -149,16 +147,14 @@ AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_USERNAME_FORM_FIELD = "username"
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = SIGN_IN_PAUSE = timedelta(minutes=15)
-TRUSTED_PROXIES = [
-    ip_network(proxy.strip(), strict=False) for proxy in env.list("TURNPROOF_TRUSTED_PROXIES", default=[])
-]
+TRUSTED_PROXIES = environment.trusted_proxies()
 
 # Pasted text and files of examples are posted as form fields.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 64_000_000
 USE_I18N = False
 TIME_ZONE = "UTC"
 
-_LOGS_JSON = env.str("TURNPROOF_LOG_FORMAT", "") == "json"
+_LOGS_JSON = environment.logs_json()
 _LOG_LINE = {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}
 _LOG_OBJECT = {"()": "pythonjsonlogger.json.JsonFormatter", "fmt": ["levelname", "name", "message"], "timestamp": True}
 LOGGING = {

@@ -1,6 +1,7 @@
 """Schedules, what came of each of their times, and whom they tell."""
 
 from django.db import models
+from django.db.models.functions import Now
 from django.urls import reverse
 from django.utils import timezone
 
@@ -108,4 +109,4 @@ class SchedulerBeat(models.Model):
 
 
 def a_scheduler_is_alive() -> bool:
-    return SchedulerBeat.objects.filter(seen_at__gte=timezone.now() - SILENCE_MEANS_DEAD).exists()
+    return SchedulerBeat.objects.filter(seen_at__gte=Now() - SILENCE_MEANS_DEAD).exists()

@@ -5,7 +5,7 @@ from typing import Any
 
 from celery.beat import Scheduler, Service
 from django.db import connection
-from django.utils import timezone
+from django.db.models.functions import Now
 
 from runs.models import HEARTBEAT_SECONDS, SchedulerBeat, a_worker_is_alive
 from runs.schedules.rounds import has_work
@@ -34,7 +34,8 @@ class _Clock(Scheduler):
 
 
 def _be_seen() -> None:
-    beat = SchedulerBeat(pk=1, seen_at=timezone.now())
+    """By the database's clock, since the machines' clocks may differ."""
+    beat = SchedulerBeat(pk=1, seen_at=Now())
     SchedulerBeat.objects.bulk_create([beat], update_conflicts=True, update_fields=["seen_at"], unique_fields=["id"])
 
 

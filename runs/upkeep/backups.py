@@ -15,7 +15,7 @@ from django.db import DEFAULT_DB_ALIAS, connection, transaction
 
 from agents.models import Agent, Provider
 from runs.ending import stop_run
-from runs.models import WAITING, Delivery, Run
+from runs.models import WAITING, Delivery, Run, Talk
 from runs.upkeep.copying import copy_studio, opened
 from studio.accounts.models import User
 from studio.bots.models import Bot
@@ -74,7 +74,7 @@ def holds_work() -> bool:
     return any(model._base_manager.exists() for model in (User, Suite, Run, Bot, Provider, Agent))
 
 
-def _verify(copy: Path) -> None:
+def verify(copy: Path) -> None:
     try:
         with closing(sqlite3.connect(copy)) as database:
             is_ours = database.execute("SELECT 1 FROM django_migrations WHERE app = 'runs'").fetchone()
@@ -92,12 +92,13 @@ def restore(path: Path) -> None:
         # The log is there if this is a stopped studio's own database, and holds its last writes.
         for suffix in ("", *(["-wal"] if Path(f"{path}-wal").exists() else [])):
             shutil.copyfile(f"{path}{suffix}", f"{copy}{suffix}")
-        _verify(copy)
+        verify(copy)
         _drop_passing_rows(_upgraded_database(Path(folder)))
         with opened(copy) as file, transaction.atomic():
             copy_studio(file, DEFAULT_DB_ALIAS)
-            # Or they would be sent a second time.
+            # Or what they have sent since would be sent a second time.
             for run_id in Run.objects.filter(finished_at=None).values_list("pk", flat=True):
                 stop_run(run_id, "It was still going when the backup was made.")
+            Talk.objects.update(sealed_session="")
             unsent = Delivery.objects.filter(status=WAITING)
             unsent.update(status=Delivery.FAILED, error="It was still waiting when the backup was made.")

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from functools import partial
 
 from django.core.management import call_command
@@ -26,7 +27,7 @@ async def _report_isolation(token: str) -> None:
         isolation = Isolation(False, str(error))
     finally:
         await sandbox.close()
-    await in_database(partial(Process.objects.filter(pk=token).update, isolation=vars(isolation)))
+    await in_database(partial(Process.objects.filter(pk=token).update, isolation=vars(isolation)), patience=math.inf)
 
 
 async def do_chores(token: str) -> None:

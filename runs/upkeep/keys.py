@@ -22,8 +22,8 @@ def key_fault() -> str:
         place = "TURNPROOF_ENCRYPTION_KEY" if is_given else settings.HOME / "encryption.key"
         return (
             f"The encryption key is missing or has changed: {place} does not hold the one that this studio's secrets "
-            "were saved with. No data was changed. Put the right key there. If it is lost, run `turnproof accept-key` "
-            "and enter the secrets again."
+            "were saved with. They are untouched, so put the right key there. If it is lost, run "
+            "`turnproof accept-key` and enter the secrets again."
         )
     return ""
 

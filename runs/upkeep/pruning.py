@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from runs.comparison.baselines import whole_runs
 from runs.models import AgentVerdict, Installation, KeptVerdict, Overruling, RequestPart, Result, Review, Run
-from studio.accounts.audit import Topic, record
+from studio.accounts.audit import Actor, Channel, Topic, acting_as, record
 
 RESULTS_AT_A_TIME = 200
 
@@ -18,10 +18,13 @@ def prunable(days: int) -> QuerySet[Run]:
     saved = whole_runs().exclude(suite=None).order_by().values("suite", "bot", "bot_address")
     from_files = whole_runs().filter(suite=None).order_by().values("file", "suite_name", "bot", "bot_address")
     runs = Run.objects.filter(finished_at__lt=timezone.now() - timedelta(days=days), is_baseline=False)
+    regrading = Run.objects.filter(finished_at=None, scope=Run.Scope.REGRADE)
     for kept in (
         *(series.annotate(last=Max("pk")).values("last") for series in (saved, from_files)),
         Review.objects.exclude(verdict=None).values("verdict__run"),
         Overruling.objects.values("result__run"),
+        # Its replies are being graded again.
+        Result.objects.filter(run__in=regrading).exclude(source=None).values("source__run"),
     ):
         runs = runs.exclude(pk__in=kept)
     return runs
@@ -32,7 +35,7 @@ def prune_a_little() -> bool:
     """Little enough to hold up no other write. Says whether there may be more."""
     days = Installation.get().keep_days
     oldest = prunable(days).order_by("pk").values_list("pk", flat=True).first() if days else None
-    run = Run.objects.filter(pk=oldest or 0)
+    run = Run.objects.filter(pk=oldest or 0, is_baseline=False)
     # The reason also keeps what is left of it from being taken for a whole run.
     if not run.update(stop_reason="It is being removed, because of its age."):
         return False
@@ -47,5 +50,6 @@ def prune_a_little() -> bool:
     Result.objects.filter(pk__in=results).only("pk").delete()
     if len(results) < RESULTS_AT_A_TIME:
         run.delete()
-        record(Topic.RUNS, "removed runs that were older than {} days", str(days), often=True)
+        with acting_as(Actor(Channel.SCHEDULE, name="Turnproof")):
+            record(Topic.RUNS, "removed runs that were older than {} days", str(days), often=True)
     return True

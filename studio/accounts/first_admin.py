@@ -11,4 +11,4 @@ def setup_token() -> str | None:
 
 def setup_path() -> str | None:
     token = setup_token()
-    return reverse("set-up", args=[token]) if token else None
+    return f"{reverse('set-up')}#{token}" if token else None

@@ -7,7 +7,8 @@ from django.conf import settings
 from django.contrib import auth
 from django.contrib.auth import views as auth_views
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.forms import Form
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
@@ -49,6 +50,16 @@ sign_in = allow(get=ANYONE, post=ANYONE)(_SignIn.as_view())
 sign_out = allow(post=ANYONE)(auth_views.LogoutView.as_view())
 
 
+def _chosen(request: Request) -> QueryDict | None:
+    """None while the page has only posted its link's secret."""
+    return request.POST if word(request, "chosen") else None
+
+
+def _ask(request: Request, template: str, form: Form, **more: object) -> HttpResponse:
+    context = {"form": form, "secret": request.POST.get("secret"), **more}
+    return (render_form if form.is_bound else render)(request, template, context)
+
+
 def _admit(request: Request, person: User, password: str, deed: str) -> HttpResponse:
     """Signs them in, whatever wrong guesses were made at their password."""
     set_password(person, password)
@@ -65,16 +76,19 @@ def _admit(request: Request, person: User, password: str, deed: str) -> HttpResp
 
 @allow(get=ANYONE, post=ANYONE)
 @transaction.atomic
-def set_up(request: Request, token: str) -> HttpResponse:
-    expected = setup_token()
-    if not expected or not constant_time_compare(token, expected):
-        return render(request, "accounts/set_up.html", status=404)
-    form = FirstAdminForm(request.POST or None)
-    if form.is_valid():
-        password = form.cleaned_data.pop("password")
-        admin = User.objects.create(role=Role.ADMIN, **form.cleaned_data)
-        return _admit(request, admin, password, "became the first admin")
-    return render_form(request, "accounts/set_up.html", {"form": form})
+def set_up(request: Request) -> HttpResponse:
+    """Its secret comes as that of `welcome` does."""
+    if request.method != "POST":
+        return render(request, "accounts/set_up.html")
+    secret, expected = request.POST.get("secret", ""), setup_token()
+    if not expected or not constant_time_compare(secret, expected):
+        return render(request, "accounts/set_up.html", {"is_dead": True}, status=404)
+    form = FirstAdminForm(_chosen(request))
+    if not form.is_valid():
+        return _ask(request, "accounts/set_up.html", form)
+    password = form.cleaned_data.pop("password")
+    admin = User.objects.create(role=Role.ADMIN, **form.cleaned_data)
+    return _admit(request, admin, password, "became the first admin")
 
 
 @allow(get=ANYONE, post=ANYONE)
@@ -84,10 +98,9 @@ def welcome(request: Request) -> HttpResponse:
         return render(request, "accounts/welcome.html")
     secret = request.POST.get("secret", "")
     if link := working_links(secret).first():
-        form = (NewPasswordForm if link.person else JoiningForm)(request.POST if word(request, "chosen") else None)
+        form = (NewPasswordForm if link.person else JoiningForm)(_chosen(request))
         if not form.is_valid():
-            context = {"form": form, "link": link, "secret": secret}
-            return (render_form if form.is_bound else render)(request, "accounts/welcome.html", context)
+            return _ask(request, "accounts/welcome.html", form, link=link)
         with transaction.atomic():
             # The person before the link, as a deactivation locks them.
             person = User.objects.select_for_update(no_key=True).filter(email=link.email).first()

@@ -54,9 +54,7 @@ def note_changes(cases: set[int], *, are_new: bool) -> None:
         cases = {pk for pk in cases if pk not in earlier.changes}
     if not cases:
         return
-    noted, actor, keys = _Noted(are_new), current_actor(), {} if are_new else agent_keys()
-    person = actor.person
-    deed = {"person_id": person and person.pk, "person_name": person.name if person else "", "channel": actor.channel}
+    noted, deed, keys = _Noted(are_new), current_actor().signature, {} if are_new else agent_keys()
     for batch in _batches(cases):
         if are_new:
             changes = [CaseChange(case_id=pk, **deed) for pk in batch]

@@ -41,10 +41,13 @@ class StudioCommand(BaseCommand):
     def needs_database(self, options: dict[str, Any]) -> bool:
         return True
 
+    def set_up_database(self) -> None:
+        upgrade()
+
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
             if self.needs_database(options):
-                upgrade()
+                self.set_up_database()
             return super().execute(*args, **options)
         except NewerDatabaseError as error:
             refuse(error)

@@ -1,8 +1,8 @@
 """Brings the database up to this program's format."""
 
 import fcntl
+import logging
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +14,8 @@ from django.db import connection
 from django.utils import timezone
 
 _LOCK_NUMBER = int.from_bytes(b"turnprf")
+
+logger = logging.getLogger(__name__)
 
 
 class NewerDatabaseError(Exception):
@@ -35,8 +37,13 @@ def _applied() -> set[tuple[str, str]]:
         return set(cursor.fetchall())
 
 
+def is_of_an_earlier_version() -> bool:
+    return set() < _applied() < _shipped()
+
+
 @contextmanager
-def _alone() -> Iterator[None]:
+def alone() -> Iterator[None]:
+    """Other processes that are starting wait for as long as it takes."""
     if connection.vendor == "sqlite":
         with (settings.HOME / "migrate.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
@@ -68,7 +75,7 @@ def make_safety_copy(before: str) -> Path:
 
 def upgrade(*, safety_copy: bool = True) -> None:
     shipped = _shipped()
-    with _alone():
+    with alone():
         applied = _applied()
         if applied - shipped:
             raise NewerDatabaseError(
@@ -77,5 +84,5 @@ def upgrade(*, safety_copy: bool = True) -> None:
         if applied == shipped:
             return
         if applied and safety_copy and connection.vendor == "sqlite":
-            print(f"Upgrading the database. A copy of it is in {make_safety_copy('upgrade')}", file=sys.stderr)
+            logger.warning("Upgrading the database. A copy of it is in %s", make_safety_copy("upgrade"))
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)

@@ -15,6 +15,8 @@ def summarise(set_up, rounds):
     print(f"  {sum(findings.restarted for findings in rounds):,} tests were taken over.")
     print(f"  A dead worker showed within {max(shown, default=0):.1f} s.")
     print(f"  {sum(findings.sent_by_the_dead for findings in rounds)} requests of dead workers passed a limit.")
+    for who, times in sum((findings.limits_reached for findings in rounds), Counter()).items():
+        print(f"  The {who}'s limit was reached in {times} rounds.")
     for kind, times in sorted(sum((findings.fired for findings in rounds), Counter()).items()):
         print(f"  {kind}: {times:,}", flush=True)
 

@@ -13,11 +13,14 @@ PATIENCE = 120
 
 def _tests_taken_over(site):
     """As the run's page says it."""
-    while True:
+
+    def page():
         with suppress(OSError):
-            said = re.search(r"A worker stopped during this run\D+(\d+) test", site.studio.open("/runs/1/"))
-            return int(said[1]) if said else 0
-        time.sleep(0.5)
+            return site.studio.open("/runs/1/")
+        return time.sleep(0.5)
+
+    said = re.search(r"A worker stopped during this run\D+(\d+) test", wait_until(page, PATIENCE))
+    return int(said[1]) if said else 0
 
 
 def _until_shown(site, chance, strike):

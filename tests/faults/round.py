@@ -26,6 +26,7 @@ class Findings:
     seconds_to_show: list = field(default_factory=list)
     restarted: int = 0
     sent_by_the_dead: int = 0
+    limits_reached: Counter = field(default_factory=Counter)
 
     def expect(self, holds, complaint):
         if not holds:
@@ -95,6 +96,8 @@ def _check_far_end(far_end, findings):
     twice = [message for (_, message), times in far_end.taken.items() if times > 1]
     findings.expect(not twice, f"sent twice in one session: {twice}")
     for who, limit in LIMITS.items():
+        findings.expect(far_end.peak[who] > 1, f"the {who} never counted two requests in flight")
+        findings.limits_reached[who] = int(far_end.peak[who] == limit)
         findings.expect(far_end.peak[who] <= limit, f"the {who} had {far_end.peak[who]} in flight, not {limit}")
     for kind in PASSING + LASTING:
         findings.expect(far_end.fired[kind], f"{kind} never fired")

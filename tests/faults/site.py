@@ -4,7 +4,6 @@ import os
 import signal
 import sqlite3
 import time
-import urllib.parse
 from contextlib import closing, suppress
 
 import psutil
@@ -35,7 +34,7 @@ class Embedded:
         self.home.load(document)
         self.home.serve(*self.serve_options)
         self.studio = Studio(self.home.port)
-        self.studio.sign_up(urllib.parse.urlsplit(self.home.setup_link).path)
+        self.studio.sign_up(self.home.setup_link)
 
     def start_run(self):
         self.studio.open("/suites/1/run/", scope="suite")

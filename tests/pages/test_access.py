@@ -83,9 +83,13 @@ def test_every_page_has_a_strict_content_security_policy(admin):
 
 
 def test_the_set_up_link_works_once_and_no_other_does(database):
-    link = setup_path()
-    assert Client().post("/set-up/guess/", ACCOUNT).status_code == 404
-    assert Client().post(link, ACCOUNT | {"password": "short"}).status_code == 422
-    assert Client().post(link, ACCOUNT).status_code == 302
-    assert Client().post(link, ACCOUNT | {"email": "second@example.com"}).status_code == 404
+    path, secret = setup_path().split("#")
+    account = ACCOUNT | {"secret": secret, "chosen": "1"}
+    assert (path, secret in Client().get(path).text) == ("/set-up/", False)
+    for guess in ("guess", ""):
+        assert Client().post(path, account | {"secret": guess}).status_code == 404
+    assert Client().post(path, {"secret": secret}).status_code == 200
+    assert Client().post(path, account | {"password": "short"}).status_code == 422
+    assert Client().post(path, account).status_code == 302
+    assert Client().post(path, account | {"email": "second@example.com"}).status_code == 404
     assert (User.objects.get().role, setup_path()) == (Role.ADMIN, None)

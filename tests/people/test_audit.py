@@ -11,6 +11,7 @@ from agents.models import Agent
 from runs.models import Run
 from studio.accounts.access import allow
 from studio.accounts.audit import Topic, record
+from studio.accounts.audit.recording import system_account
 from studio.accounts.models import AuditEntry, Role
 from studio.bots.models import Bot
 from studio.suites.models import Suite
@@ -49,7 +50,7 @@ def test_runs_are_recorded_from_the_browser_the_api_and_the_command_line(load, r
     run(saved="Suite")
     entries = AuditEntry.objects.filter(topic=Topic.RUNS)
     assert [(entry.who, entry.channel) for entry in entries] == [
-        ("Someone", "command"),
+        (system_account(), "command"),
         ("Test admin", "api"),
         ("Test author", "browser"),
     ]
@@ -63,9 +64,9 @@ def test_an_import_is_recorded_and_its_preview_is_not(command, write):
     assert trail() == []
     command("import", write(DOCUMENT))
     assert set(trail()) == {
-        "Someone added the bot Demo by an import",
-        "Someone imported suite.json into Suite",
-        "Someone added the test Greet to Suite",
+        f"{system_account()} added the bot Demo by an import",
+        f"{system_account()} imported suite.json into Suite",
+        f"{system_account()} added the test Greet to Suite",
     }
 
 

@@ -10,6 +10,7 @@ from django.utils.html import strip_tags
 from agents.models import Agent
 from agents.spec import JudgeSpec
 from conditions.models import Condition
+from studio.accounts.audit.recording import system_account
 from studio.accounts.models import Role
 from studio.exchange.loading import case_data
 from studio.history.models import CaseChange
@@ -79,7 +80,7 @@ def test_each_edit_is_one_entry_in_words_and_can_be_undone(author, greet, wordin
     before = state()
     EDITS[wording](author, greet)
     after = state()
-    assert [change.who for change in greet.changes.all()] == ["Test author", "Someone"]
+    assert [change.who for change in greet.changes.all()] == ["Test author", system_account()]
     assert wording in words(history(author, greet))
     assert trail()[-1] == f"Test author changed the test {after['name']} in Suite"
     undo(author, greet)

@@ -3,7 +3,9 @@
 import json
 import urllib.error
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import pytest
 import yaml
 
@@ -54,7 +56,7 @@ def test_the_compose_files_commands_make_a_working_studio_when_started_at_once(p
         web.serve(*(word.replace("0.0.0.0", "127.0.0.1") for word in services["web"]["command"][2:]))
         studio, healthy = Studio(web.port), {"database": True, "workers": 2, "scheduler": True}
         wait_until(lambda: json.loads(studio.open("/health/")) == healthy, 120)
-        studio.sign_up(web.setup_link.removeprefix(web.url))
+        studio.sign_up(web.setup_link)
         studio.open("/suites/1/run/", scope="suite")
         assert wait_until(lambda: (report := studio.report(1))["outcome"] != "running" and report)["passed"]
 
@@ -65,3 +67,23 @@ def test_the_compose_files_commands_make_a_working_studio_when_started_at_once(p
         wait_until(lambda: json.loads(studio.open("/health/")) == healthy)
     finally:
         redis.stop()
+
+
+@pytest.mark.timeout(400)
+def test_web_servers_that_start_at_once_on_an_empty_database_make_one_sample(postgres, new_home):
+    homes = [new_home(DATABASE_URL=postgres.url()) for _ in range(3)]
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda home: home.serve("--no-worker", "--no-scheduler"), homes))
+    with psycopg.connect(postgres.url(), autocommit=True) as database:
+        imports = "SELECT person_name FROM accounts_auditentry WHERE text LIKE 'imported %'"
+        assert database.execute(imports).fetchall() == [("Turnproof",)]
+        assert database.execute("SELECT COUNT(*) FROM suites_suite").fetchone() == (1,)
+
+
+def test_a_backup_does_not_upgrade_postgresql_before_there_is_a_copy(postgres, new_home):
+    home = new_home(DATABASE_URL=postgres.url())
+    assert home.command("migrate", "contenttypes").returncode == 0
+    refused = home.command("backup", "saved")
+    assert (refused.returncode, "an earlier version's" in refused.stderr) == (2, True)
+    with psycopg.connect(postgres.url()) as database:
+        assert database.execute("SELECT DISTINCT app FROM django_migrations").fetchall() == [("contenttypes",)]

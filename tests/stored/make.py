@@ -4,7 +4,6 @@ import json
 import sqlite3
 import sys
 import tempfile
-import urllib.parse
 from contextlib import closing
 from pathlib import Path
 
@@ -46,7 +45,7 @@ def _document(bot, model):
 def _use(home, rows):
     """Runs the suite twice, pins the first run, and reviews and overrules in it."""
     studio = Studio(home.port)
-    studio.sign_up(urllib.parse.urlsplit(home.setup_link).path)
+    studio.sign_up(home.setup_link)
     for _ in range(2):
         studio.open("/suites/1/run/", scope="suite")
         wait_until(lambda: not rows("SELECT 1 FROM runs_run WHERE finished_at IS NULL"))

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from runs.models import Run, TurnResult
+from runs.models import Run, Talk, TurnResult
 from studio.suites.models import Suite
 from tests.stored import FOLDERS, KEY, SECRET, unpack
 from tests.stored.checks import assert_opens_whole
@@ -92,3 +92,23 @@ def test_an_earlier_versions_backup_opens_whole_and_holds_no_secret_or_key(home,
     assert home.command("backup", "new.backup").returncode == 0
     saved = (tmp_path / "new.backup").read_bytes()
     assert (b"Never sent" in saved, SECRET.encode() in saved, KEY.encode() in saved) == (True, False, False)
+
+
+def test_a_damaged_database_is_not_overwritten_and_the_way_round_it_is_told(home):
+    home.load(suite({"name": "Demo", "kind": "demo"}, case("a", turn())))
+    home.command("backup", "saved")
+    path = home.data / "turnproof.sqlite3"
+    path.write_text("damaged" * 100)
+    refused = home.command("restore", "saved", "--overwrite")
+    assert (refused.returncode, "Move turnproof.sqlite3* out" in refused.stderr) == (2, True)
+    assert path.read_text() == "damaged" * 100
+    path.unlink()
+    assert "Restored 1 test" in home.command("restore", "saved").stdout
+
+
+def test_the_editor_goes_on_with_no_session_from_a_backup(load, command, backup):
+    saved = load(suite({"name": "Demo", "kind": "demo"}, case("a", turn())))
+    Talk.objects.create(case=saved.cases.get(), bot=saved.bot, sealed_session="the bot has moved on since")
+    command("backup", backup)
+    command("restore", backup, "--overwrite")
+    assert Talk.objects.get().sealed_session == ""

@@ -4,6 +4,7 @@ import http.client
 import json
 from datetime import timedelta
 
+import psutil
 import pytest
 from django.utils import timezone
 
@@ -12,6 +13,7 @@ from runs.models import Process, Run
 from runs.work import claims
 from runs.work.presence import arrive, bury_the_silent
 from tests.support.processes import wait_until
+from tests.support.servers import free_port
 from tests.support.suites import bot_data, case, echo, suite, turn
 
 PUBLIC = "https://tests.example.com"
@@ -54,17 +56,49 @@ def test_behind_a_tls_proxy_one_setting_makes_it_safe(home):
     assert {"timestamp", "levelname", "name", "worker"} <= ready[0].keys()
 
 
-@pytest.mark.parametrize("url", ["tests.example.com", "https://example.com/turnproof"])
-def test_a_public_address_that_cannot_work_is_refused(home, url):
-    refused = home.command("serve", TURNPROOF_URL=url)
-    assert (refused.returncode != 0, "TURNPROOF_URL must be" in refused.stderr) == (True, True)
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("TURNPROOF_URL", "tests.example.com"),
+        ("TURNPROOF_URL", "https://example.com/turnproof"),
+        ("TURNPROOF_URL", "https://example.com:port"),
+        ("DATABASE_URL", "mysql://user:hush@127.0.0.1/turnproof"),
+        ("DATABASE_URL", "postgres://user:hush/hush@127.0.0.1/turnproof"),
+        ("DATABASE_URL", "postgres://user:hush@127.0.0.1"),
+        ("CELERY_BROKER_URL", "127.0.0.1:6379"),
+        ("TURNPROOF_EMAIL_URL", "mail.example.com"),
+        ("TURNPROOF_TRUSTED_PROXIES", "nginx"),
+        ("TURNPROOF_WORKER_CAPACITY", "0"),
+        ("TURNPROOF_LOG_FORMAT", "xml"),
+        ("TURNPROOF_HOME", __file__),
+    ],
+)
+def test_a_variable_that_cannot_work_is_named_and_is_not_a_failed_test(home, name, value):
+    refused = home.command("run", "Suite", **{name: value})
+    [line] = refused.stderr.splitlines()
+    assert (refused.returncode, name in line, "hush" in line) == (2, True, False)
+
+
+def test_the_lines_of_the_web_server_and_of_celery_are_json_too(home):
+    home.environment |= {"TURNPROOF_LOG_FORMAT": "json", "CELERY_BROKER_URL": f"redis://127.0.0.1:{free_port()}/0"}
+    server = home.serve().server
+
+    def writers():
+        lines = server.output().partition("#")[2].splitlines()[1:]
+        return {json.loads(line)["name"].partition(".")[0] for line in lines}
+
+    wait_until(lambda: "celery" in writers())
+    for child in psutil.Process(server.pid).children():
+        if "resource_tracker" not in " ".join(child.cmdline()):
+            child.kill()
+    wait_until(lambda: "_granian" in writers() and "The worker stopped" in server.output())
 
 
 def test_a_lost_key_stops_the_studio_with_a_clear_message_and_destroys_nothing(home, serve):
     bot, key = serve(echo), home.data / "encryption.key"
     home.load(suite(bot_data(bot, url=f"{bot.url}/?token=a-secret-token"), case("a", turn("Hi", {"contains": "Hi"}))))
     studio = Studio(home.serve().port)
-    studio.sign_up(home.setup_link.removeprefix(home.url))
+    studio.sign_up(home.setup_link)
     wait_until(lambda: "Fully walled off" in studio.open("/system/"))
     home.stop()
     right = key.read_text()

@@ -3,8 +3,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from runs.ending import stop_run
 from runs.models import AgentVerdict, Installation, KeptVerdict, Result, Review, Run, TurnResult
 from runs.upkeep import pruning
+from studio.accounts.models import AuditEntry
 from tests.support.model import model_handler, provider_data, verdict
 from tests.support.suites import case, echo, suite, turn
 
@@ -58,3 +60,14 @@ def test_baselines_reviews_and_young_runs_are_kept(old_run, admin, monkeypatch):
     for page in ("/runs/", "/review/", "/tests/1/", f"/runs/{pinned}/", f"/runs/{young}/"):
         page = page.replace("/tests/1/", Result.objects.first().case.get_absolute_url())
         assert admin.get(page).status_code == 200
+
+
+def test_a_run_is_kept_while_it_is_being_graded_again(old_run, admin):
+    source, last = old_run(), old_run()
+    admin.post(f"/runs/{source}/regrade/")
+    regrade = Run.objects.get(finished_at=None).pk
+    Installation.objects.create(pk=1, keep_days=30)
+    assert prune() == {source, last, regrade}
+    stop_run(regrade, "Cancelled.")
+    assert prune() == {last, regrade}
+    assert AuditEntry.objects.first().who == "Turnproof"

@@ -7,6 +7,7 @@ from django.db import connection
 
 from runs.upkeep.backups import BackupError, back_up, holds_work
 from studio.lib.commands import StudioCommand, refuse
+from studio.lib.upgrading import is_of_an_earlier_version
 
 
 class Command(StudioCommand):
@@ -15,6 +16,14 @@ class Command(StudioCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", type=Path, metavar="PATH")
         parser.add_argument("--overwrite", action="store_true", help="replace the file if it exists")
+
+    def set_up_database(self) -> None:
+        if connection.vendor != "sqlite" and is_of_an_earlier_version():
+            refuse(
+                "This database is an earlier version's, and would be upgraded before there is a copy of it. "
+                "Back it up with that version, or with pg_dump."
+            )
+        super().set_up_database()
 
     def handle(self, *args: Any, **options: Any) -> None:
         path: Path = options["path"]

@@ -1,4 +1,5 @@
 import errno
+import logging
 import multiprocessing
 import os
 import socket
@@ -7,6 +8,7 @@ import sys
 import threading
 import time
 from argparse import ArgumentParser
+from copy import deepcopy
 from typing import Any
 
 from django.conf import settings
@@ -19,6 +21,8 @@ from studio.lib.commands import StudioCommand, refuse
 from studio.lib.processes import STARTED_BY_SERVE
 
 RESTART_SECONDS = 5
+
+logger = logging.getLogger(__name__)
 
 
 class WorkerKeeper(threading.Thread):
@@ -41,7 +45,7 @@ class WorkerKeeper(threading.Thread):
                 except subprocess.TimeoutExpired:
                     worker.kill()
             if not self._stopping.is_set():
-                print(f"The worker stopped. It is started again in {RESTART_SECONDS} s.", file=sys.stderr)
+                logger.warning("The worker stopped. It is started again in %d s.", RESTART_SECONDS)
                 self._stopping.wait(RESTART_SECONDS)
 
     def stop(self) -> None:
@@ -88,6 +92,7 @@ class Command(StudioCommand):
         load_sample_once()
         first_visit = setup_path()
         connection.close()
+        logging.captureWarnings(True)
 
         os.environ[STARTED_BY_SERVE] = str(os.getpid())
         os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(settings.BASE_DIR), os.environ.get("PYTHONPATH")]))
@@ -100,6 +105,7 @@ class Command(StudioCommand):
             interface=Interfaces.WSGI,
             blocking_threads=8,
             log_level=LogLevels.error,
+            log_dictconfig=deepcopy(settings.LOGGING),
             respawn_failed_workers=True,
             workers_kill_timeout=3,
         )

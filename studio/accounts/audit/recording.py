@@ -1,8 +1,12 @@
+import getpass
+import os
+import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
 from string import Formatter
 from typing import Any, NamedTuple
 
@@ -30,12 +34,29 @@ class Actor:
         user = getattr(self.request, "user", None)
         return user if isinstance(user, User) and user.pk else None
 
+    @property
+    def signature(self) -> dict[str, Any]:
+        """The fields of a `Deed` of theirs."""
+        person = self.person
+        name = person.name if person else self.name[:200]
+        return {"person_id": person and person.pk, "person_name": name, "channel": self.channel}
+
 
 _actor: ContextVar[Actor] = ContextVar("actor")
 
 
+@cache
+def system_account() -> str:
+    """The command line has no sign-in, so this is all that is known of who uses it."""
+    try:
+        account = getpass.getuser()
+    except (KeyError, OSError):
+        account = f"User {os.getuid()}"
+    return storable(f"{account} on {socket.gethostname()}")
+
+
 def current_actor() -> Actor:
-    return _actor.get(None) or Actor(Channel.COMMAND_LINE)
+    return _actor.get(None) or Actor(Channel.COMMAND_LINE, name=system_account())
 
 
 @contextmanager
@@ -68,12 +89,9 @@ def record(topic: Topic, sentence: str, *things: Any, by: User | None = None, of
     """
     actor, remaining = current_actor(), iter(things)
     actor.is_accounted_for = True
-    person, pieces = by or actor.person, []
+    pieces = []
     for words, gap, *_ in Formatter().parse(sentence):
         pieces += [[words, ""]] if gap is None else [[words, ""], _piece(next(remaining))]
-    same = {"person": person, "channel": actor.channel, "pieces": pieces}
+    same = actor.signature | ({"person_id": by.pk, "person_name": by.name} if by else {}) | {"pieces": pieces}
     if not (often and AuditEntry.objects.filter(created_at__gt=timezone.now() - ONE_SITTING, **same).exists()):
-        text = "".join(words for words, _ in pieces)
-        AuditEntry.objects.create(
-            topic=topic, text=text, person_name=person.name if person else actor.name[:200], **same
-        )
+        AuditEntry.objects.create(topic=topic, text="".join(words for words, _ in pieces), **same)
