@@ -1,29 +1,25 @@
-"""Brings suites into the studio, all or nothing. A preview is the same work, rolled back."""
+"""Brings suites into the studio, all or nothing.
+
+SQLite has one write lock, which editors and workers wait for. So an import is worked out without it, and only written
+with it.
+"""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import PurePath
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
 
 from django.db import transaction
 
-from agents.editing.usage import Usage, losses_from
 from agents.models import Agent, Provider, published_agents
-from agents.spec import AgentSpec
-from studio.accounts.audit import Topic, record
+from agents.spec import AgentName
 from studio.accounts.models import User
-from studio.bots.models import Bot
-from studio.exchange.document import AGENT_LISTS
-from studio.exchange.matching import Match, Matcher
+from studio.exchange.matching import Matcher, stamp_of
 from studio.exchange.report import ImportReport, Progress, unwatched
-from studio.exchange.saving import save_cases
-from studio.exchange.source import FileError, Loss, Source, Spot
-from studio.lib.endpoints import Endpoint
-from studio.lib.fields import SavedEndpoint
+from studio.exchange.saving import Saving
+from studio.exchange.setting_up import SetUp
+from studio.exchange.source import FileError, Source, Spot
 from studio.lib.ordering import put_in_order
-from studio.lib.spec import Place, new_id
 from studio.lib.text import count
+from studio.suites.finding import lock_cases
 from studio.suites.models import Case, Suite
 
 _SAMPLES = 5
@@ -40,36 +36,42 @@ def import_files(
     progress: Progress = unwatched,
 ) -> ImportReport:
     """Saves only if nothing existing changes, or `approval` is True or the report's own. Raises FileError."""
-    report = ImportReport()
-    report.skipped = [loss._asdict() for file in files for loss in file.losses]
-    report.notes = [note for file in files for note in file.notes]
-    if not (files := [file for file in files if file.document.tests or not file.is_partial]):
-        causes = [f"{Spot(entry['file'], entry['line'])}: {entry['reason']}" for entry in report.skipped[:20]]
+    losses = [loss for file in files for loss in file.losses]
+    if not (with_tests := [file for file in files if file.document.tests or not file.is_partial]):
+        causes = [f"{Spot(loss.file, loss.line)}: {loss.reason}" for loss in losses[:20]]
         raise FileError("\n".join(["There is no test to import.", *causes]))
-    for test in (test for file in files for test in file.document.tests):
-        report.tests += 1
-        report.samples += [test] if report.tests <= _SAMPLES else []
-        report.turns += len(test.turns)
-        report.conditions += sum(len(turn.conditions) for turn in test.turns)
     progress("Checking", 0, 0)
-    _verify(files)
-    progress("Comparing", 0, 0)
-    with transaction.atomic():
-        imports = [_Import(file, author, report) for file in files]
-        by_suite = defaultdict(list)
-        for each in imports:
-            by_suite[each.run(into)].append(each.file)
-        report.suites = list(by_suite)
-        matchers = [Matcher(suite, sources, report) for suite, sources in by_suite.items()]
-        matches = {matcher: list(matcher.matches()) for matcher in matchers}
-        report.saved = not dry_run and (not report.changes or approval in (True, report.approval))
-        if report.saved or any(each.changed_agents for each in imports):
-            _save(matches, progress)
-        # Last, since the same files may also take the overrides out of the tests.
-        for each in imports:
-            each.keep_needed_variables()
-        transaction.set_rollback(not report.saved)
+    _verify(with_tests)
+
+    def attempt() -> ImportReport | None:
+        progress("Comparing", 0, 0)
+        plan = _Plan(with_tests, into, author)
+        plan.report.saved = not dry_run and (not plan.report.changes or approval in (True, plan.report.approval))
+        return plan.report if plan.carry_out(progress) else None
+
+    if (report := attempt()) is None:
+        # Someone was quicker. This time they have to wait.
+        with transaction.atomic():
+            report = attempt()
+    if report is None:
+        raise FileError("The tests kept changing during the import, so nothing was imported. Try again.")
+    report.skipped[:0] = [loss._asdict() for loss in losses]
+    report.notes[:0] = [note for file in files for note in file.notes]
+    _count(with_tests, report)
     return report
+
+
+def _count(files: Sequence[Source], report: ImportReport) -> None:
+    tests = [test for file in files for test in file.document.tests]
+    conditions = [sum(len(turn.conditions) for turn in test.turns) for test in tests]
+    report.tests, report.samples = len(tests), tests[:_SAMPLES]
+    report.turns, report.conditions = sum(len(test.turns) for test in tests), sum(conditions)
+    if unchecked := [test.name for test, number in zip(tests, conditions, strict=True) if not number]:
+        names = ", ".join(unchecked[:_SAMPLES]) + (", …" if len(unchecked) > _SAMPLES else "")
+        report.notes.append(
+            f"No condition comes with {count(len(unchecked), 'test')}: {names}. A test that checks nothing is an error "
+            "when it is run."
+        )
 
 
 def _verify(files: Sequence[Source]) -> None:
@@ -81,106 +83,75 @@ def _verify(files: Sequence[Source]) -> None:
         providers |= {provider.name for provider in file.document.providers}
 
 
-def _save(matches: Mapping[Matcher, list[Match]], progress: Progress) -> None:
-    pairs = [(case, test) for found in matches.values() for case, test in found if test]
-    agents, total = published_agents(), sum(len(test.turns) for _, test in pairs)
-    start = done = reported = 0
-    for end, (_, test) in enumerate(pairs, 1):
-        done += len(test.turns)
-        if done - reported >= _TURNS_AT_ONCE or end == len(pairs):
-            progress("Saving", reported, total)
-            save_cases(pairs[start:end], agents)
-            start, reported = end, done
-    for matcher, found in matches.items():
-        Case.everything.bulk_update(matcher.reimported, ["imprint"], batch_size=200)
-        if matcher.stored.keys() <= {case.pk for case, _ in found}:
-            put_in_order([case for case, _ in found])
+class _Frame:
+    """Sets up all but the tests, which takes no time."""
+
+    def __init__(self, files: Sequence[Source], into: str, author: User | None) -> None:
+        self.report = ImportReport()
+        self.set_ups = [SetUp(file, author, self.report) for file in files]
+        self.by_suite: dict[Suite, list[Source]] = defaultdict(list)
+        for set_up in self.set_ups:
+            self.by_suite[set_up.run(into)].append(set_up.file)
+        self.report.suites = list(self.by_suite)
+        self.agents = published_agents()
+        # All that the rest of the work rests on.
+        self.basis = (self.report.approval, list(self.report.added), [stamp_of(suite) for suite in self.by_suite])
 
 
-@dataclass
-class _Import:
-    file: Source
-    author: User | None
-    report: ImportReport
-    # Each agent that was changed, with its place in the file and the variables that it had.
-    changed_agents: list[tuple[Place, int, list[str]]] = field(default_factory=list)
+class _Plan:
+    """What an import would do to the studio as it is now."""
 
-    def run(self, into: str) -> Suite:
-        """All but the tests."""
-        document = self.file.document
-        bot = self.endpoint(Bot, "bot", document.bot, ("bot",)) if document.bot else None
-        for index, provider in enumerate(document.providers):
-            self.endpoint(Provider, "provider", provider, ("providers", index))
-        default = Provider.objects.filter(is_default=True).first()
-        if document.providers and default and default.name != document.providers[0].name:
-            self.skip(("providers", 0), f"The studio's default model stays {default.name}.")
-        for name in AGENT_LISTS:
-            for index, agent in enumerate(getattr(document, name)):
-                self.agent(agent, (name, index))
-        suite = self.chosen_suite(into, bot) if into else self.suite(bot)
-        record(Topic.TESTS, "imported {} into {}", PurePath(self.file.name).name, suite, by=self.author)
-        return suite
+    def __init__(self, files: Sequence[Source], into: str, author: User | None) -> None:
+        self.given = files, into, author
+        with transaction.atomic():
+            self.frame = _Frame(*self.given)
+            filled = set(Case.everything.filter(suite__in=self.frame.by_suite).values_list("suite", flat=True))
+            transaction.set_rollback(True)
+        self.report = self.frame.report
+        # The key of a suite that was rolled back may soon be another's.
+        self.matchers = [
+            Matcher(Case.everything.filter(suite=suite.pk if suite.pk in filled else None), sources, self.report)
+            for suite, sources in self.frame.by_suite.items()
+        ]
+        self.matches = [list(matcher.matches()) for matcher in self.matchers]
 
-    def skip(self, place: Place, reason: str) -> None:
-        self.report.skipped.append(Loss(*self.file.spot_of(place), reason)._asdict())
+    def _savings(self, agents: Mapping[AgentName, Agent]) -> Iterator[tuple[int, Saving]]:
+        """In batches, each with the number of turns before it."""
+        pairs = [(case, test) for found in self.matches for case, test in found if test]
+        start = done = before = 0
+        for end, (_, test) in enumerate(pairs, 1):
+            done += len(test.turns)
+            if done - before >= _TURNS_AT_ONCE or end == len(pairs):
+                yield before, Saving(pairs[start:end], agents)
+                start, before = end, done
 
-    def endpoint(self, model: type[SavedEndpoint], what: str, given: Endpoint, place: Place) -> Any:
-        spec, secrets = given.without_secrets()
-        saved = model._default_manager.filter(name=spec.name).first()
-        if saved:
-            if saved.settings != spec.as_data():
-                self.skip(place, f"The {what} {spec.name} exists with other settings, and is left as it is.")
-        elif self.author and not self.author.is_admin:
-            self.skip(place, f"Only an admin can add the {what} {spec.name}.")
-        else:
-            saved = model()
-            saved.store(spec.as_data(), secrets)
-            self.report.add(what, spec.name)
-            record(Topic.SET_UP, "added the {} {} by an import", what, saved, by=self.author)
-            if spec.names_secrets:
-                self.skip(place, f"Import reads no environment variable. Enter the secrets of {spec.name} on its page.")
-        return saved
-
-    def agent(self, spec: AgentSpec, place: Place) -> None:
-        if spec.provider and not Provider.objects.filter(name=spec.provider).exists():
-            raise self.file.error([((*place, "provider"), f"An admin must add the provider {spec.provider} first.")])
-        agent = Agent.objects.filter(kind=spec.key, name=spec.name).first() or Agent(kind=spec.key)
-        if agent.current is None:
-            self.report.add(spec.label, spec.name)
-        elif not self.report.differs(spec.label, spec.name, agent.spec.as_data(), spec.as_data()):
-            return
-        else:
-            self.report.changes[-1].reach = f"It is used by {count(Usage(agent).tests, 'test')}."
-            self.changed_agents.append((place, agent.pk, list(agent.spec.variables)))
-        agent.publish(spec, self.author, note="Imported from a suite file")
-
-    def keep_needed_variables(self) -> None:
-        for place, pk, before in self.changed_agents:
-            agent = Agent.objects.get(pk=pk)
-            if losses := losses_from(agent, set(before).difference(agent.spec.variables)):
-                raise self.file.error([((*place, "variables"), str(loss)) for loss in losses])
-
-    def suite(self, bot: Bot | None) -> Suite:
-        document = self.file.document
-        suite = Suite.objects.filter(uid=document.id or "").first() or Suite.objects.filter(name=document.suite).first()
-        if suite is None:
-            # A deleted suite gives up its id, and can still be restored under a new one.
-            Suite.everything.filter(uid=document.id or "").update(uid=new_id())
-            suite = Suite(uid=document.id or new_id())
-            self.report.add("suite", document.suite)
-        else:
-            self.report.differs("suite", suite.name, {"suite": suite.name}, {"suite": document.suite})
-        suite.name, suite.bot = document.suite, suite.bot or bot
-        suite.save()
-        return suite
-
-    def chosen_suite(self, name: str, bot: Bot | None) -> Suite:
-        suite = Suite.objects.filter(uid=name).first() or Suite.objects.filter(name=name).first()
-        if suite is None:
-            if len(name) > 200 or not name.strip() or len(name.splitlines()) > 1:
-                raise FileError("A suite's name is one line of up to 200 characters.")
-            suite = Suite(name=name)
-            self.report.add("suite", name)
-        suite.bot = suite.bot or bot
-        suite.save()
-        return suite
+    def carry_out(self, progress: Progress) -> bool:
+        """False, with nothing written, if the studio has changed since the plan was made."""
+        # Only the saved tests can tell whether a variable is still needed, so such a preview is saved and rolled back.
+        if not (self.report.saved or any(set_up.shrunk_agents for set_up in self.frame.set_ups)):
+            return True
+        # A new agent has no key until it is written.
+        early = None if self.frame.agents.keys() - published_agents().keys() else list(self._savings(self.frame.agents))
+        total = sum(len(test.turns) for found in self.matches for _, test in found if test)
+        with transaction.atomic():
+            lock_cases(suite__in=self.report.suites)
+            frame = _Frame(*self.given)
+            if frame.basis != self.frame.basis:
+                transaction.set_rollback(True)
+                return False
+            self.report.suites = frame.report.suites
+            for suite, found in zip(frame.by_suite, self.matches, strict=True):
+                for case, _ in found:
+                    case.suite = suite
+            for done, saving in self._savings(frame.agents) if early is None else early:
+                progress("Saving", done, total)
+                saving.write()
+            for matcher, found in zip(self.matchers, self.matches, strict=True):
+                Case.everything.bulk_update(matcher.reimported, ["imprint"], batch_size=200)
+                if matcher.stored.keys() <= {case.pk for case, _ in found}:
+                    put_in_order([case for case, _ in found])
+            # Last, since the same files may also take the overrides out of the tests.
+            for set_up in frame.set_ups:
+                set_up.keep_needed_variables()
+            transaction.set_rollback(not self.report.saved)
+        return True

@@ -4,6 +4,8 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from django.db.models import Max, QuerySet
+
 from studio.exchange.document import CaseDocument
 from studio.exchange.loading import case_data
 from studio.exchange.merging import Data, Imprint, merged, removals
@@ -13,7 +15,7 @@ from studio.lib.conversation import fingerprint
 from studio.lib.spec import new_id
 from studio.lib.text import count
 from studio.suites.models import Case, Suite, next_position
-from studio.suites.rows import cells_of
+from studio.suites.rows import cells_of, identified
 
 
 class Match(NamedTuple):
@@ -31,14 +33,21 @@ def without_ids(test: CaseDocument) -> dict[str, Any]:
     return data | ({"rows": [cells_of(row) for row in test.rows]} if test.rows else {})
 
 
+def stamp_of(suite: Suite) -> list[tuple[Any, ...]]:
+    """Differs after any change to the suite's tests, since their history notes every edit."""
+    cases = Case.everything.filter(suite=suite).annotate(last_change=Max("changes__pk")).order_by("pk")
+    return list(cases.values_list("pk", "position", "deleted_at", "last_change"))
+
+
 class Matcher:
     """All the tests that one import brings to one suite. No saved test is matched twice."""
 
-    def __init__(self, suite: Suite, sources: Sequence[Source], report: ImportReport) -> None:
-        self.suite, self.report = suite, report
+    def __init__(self, cases: QuerySet[Case], sources: Sequence[Source], report: ImportReport) -> None:
+        """`cases` are the suite's, with the deleted ones. A new case is given no suite."""
+        self.live, self.report = cases.filter(deleted_at=None), report
         self.tests = [(source, index, test) for source in sources for index, test in enumerate(source.document.tests)]
-        self.stored = case_data(suite.cases.all())
-        self.cases = {case.uid: case for case in Case.everything.filter(suite=suite)}
+        self.stored = case_data(self.live)
+        self.cases = {case.uid: case for case in cases}
         self.given = [without_ids(test) for _, _, test in self.tests]
         self.imprints = [
             Imprint.of(data).text if source.is_partial else ""
@@ -60,7 +69,7 @@ class Matcher:
                 raise source.error([(("tests", index, "id"), f"Another file gives this suite a test “{test.id}” too.")])
             if test.id:
                 seen.add(test.id)
-                self.found[number] = self.cases.get(test.id) or Case(suite=self.suite, uid=test.id)
+                self.found[number] = self.cases.get(test.id) or Case(uid=test.id)
 
     def _pair(self, of_test: Callable[[int], Hashable], of_case: Callable[[Case], Hashable]) -> None:
         if len(self.found) == len(self.tests):
@@ -84,9 +93,9 @@ class Matcher:
         )
         self._pair(lambda n: self.given[n]["name"], lambda case: Imprint.from_text(case.imprint).name)
         self._pair(lambda n: self.given[n]["name"], lambda case: case.name)
-        position, edited = next_position(self.suite.cases), 0
+        position, edited = next_position(self.live), 0
         for number, (source, _, test) in enumerate(self.tests):
-            case = self.found.get(number) or Case(suite=self.suite, uid=new_id())
+            case = self.found.get(number) or Case(uid=new_id())
             becomes: CaseDocument | None = test
             if case.pk in self.stored:
                 becomes, is_edited = self._changed(case, number)
@@ -101,13 +110,20 @@ class Matcher:
         if edited:
             self.report.notes.append(f"Edits made in the studio are kept in {count(edited, 'test')}.")
 
+    def _may_be_edited(self, case: Case, number: int) -> bool:
+        """Otherwise only the file has changed, and there is nothing to merge."""
+        return case.imprint == self.imprints[number] or case.imprint != Imprint.of(self.saved(case)).text
+
     def _changed(self, case: Case, number: int) -> tuple[CaseDocument | None, bool]:
         """What a saved test becomes, and whether that is more than the file says."""
         source, index, test = self.tests[number]
         before, after = self.saved(case), self.given[number]
         is_edited = False
-        if source.is_partial and fingerprint(before) != fingerprint(after):
-            test = source.validated_test(index, merged(Imprint.from_text(case.imprint), before, after))
+        if source.is_partial and fingerprint(before) != fingerprint(after) and self._may_be_edited(case, number):
+            data = merged(Imprint.from_text(case.imprint), before, after)
+            # Without their ids, a column called “id” would be taken for them.
+            rows = {"rows": identified(data["rows"], case.settings.get("rows", ()))} if "rows" in data else {}
+            test = source.validated_test(index, data | rows)
             after = without_ids(test)
             is_edited = Imprint.of(after)._replace(lost=()) != Imprint.of(self.given[number])._replace(lost=())
         if not self.report.differs("test", case.name, before, after):

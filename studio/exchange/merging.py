@@ -7,12 +7,15 @@ from typing import Any, NamedTuple, Self
 
 from conditions.kinds import read_condition
 from studio.lib.conversation import fingerprint
-from studio.lib.text import shorten
+from studio.lib.placeholders import in_brief
+from studio.lib.text import count, shorten
+from studio.suites.rows import columns_of
 
 # A test or one of its parts as a suite file holds it, without ids.
 Data = dict[str, Any]
 # These are merged item by item, and all other keys as settings.
 _LISTS = ("turns", "conditions", "lost")
+_ROWS_SHOWN = 20
 
 
 def _settings(data: Data) -> dict[str, str]:
@@ -66,7 +69,8 @@ def _merged_turn(base: tuple[Mapping[str, str], Sequence[str]], stored: Data, ne
     conditions = new.get("conditions", [])
     from_file = {*base[1], *map(fingerprint, conditions)}
     own = [condition for condition in stored.get("conditions", []) if fingerprint(condition) not in from_file]
-    return _merged_settings(base[0], stored, new) | {"user": new["user"], "conditions": conditions + own}
+    said = {key: new[key] for key in ("user", "greeting") if key in new}
+    return _merged_settings(base[0], stored, new) | said | {"conditions": conditions + own}
 
 
 def merged(base: Imprint, stored: Data, new: Data) -> Data:
@@ -82,7 +86,7 @@ def merged(base: Imprint, stored: Data, new: Data) -> Data:
     places = {key: place for place, key in enumerate(stored_turns)}
     for key, turn in zip(new_keys, new.get("turns", []), strict=True):
         known = key if key in stored_turns else in_place.get(key, "")
-        if known in stored_turns and "user" in turn:
+        if known in stored_turns:
             turn = _merged_turn(base.turns.get(known, ({}, ())), stored_turns[known], turn)
             last = max(last, places[known])
         turns.append(turn)
@@ -95,7 +99,7 @@ def merged(base: Imprint, stored: Data, new: Data) -> Data:
 
 
 def removals(before: Data, after: Data) -> list[str]:
-    """Each condition that `before` has and `after` has not, in words."""
+    """Each turn, condition and data row that `before` has and `after` has not, in words."""
     old, new = before.get("turns", []), after.get("turns", [])
     left: defaultdict[str, Counter[str]] = defaultdict(Counter)
     old_keys, new_keys = _keys(old), _keys(new)
@@ -112,4 +116,16 @@ def removals(before: Data, after: Data) -> list[str]:
             left[key][digest := fingerprint(condition)] -= 1
             if left[key][digest] < 0:
                 found.append(f"Turn {index + 1}: {shorten(read_condition(condition).description, 200)}")
-    return found
+    return found + _removed_rows(before.get("rows", []), after.get("rows", []))
+
+
+def _removed_rows(old: list[Data], new: list[Data]) -> list[str]:
+    """A row that only gains a column is still there."""
+    columns = columns_of(old)
+    left = {fingerprint([row.get(name) for name in columns]) for row in new}
+    gone = [
+        f"Row {number}: {in_brief(row)}"
+        for number, row in enumerate(old, 1)
+        if fingerprint([row.get(name) for name in columns]) not in left
+    ]
+    return gone[:_ROWS_SHOWN] + ([count(len(gone) - _ROWS_SHOWN, "more row")] if len(gone) > _ROWS_SHOWN else [])

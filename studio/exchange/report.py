@@ -25,7 +25,7 @@ class Change:
     after: str
     # Whom else it affects.
     reach: str = ""
-    # The turns and conditions that the test would no longer have, in words.
+    # The turns, conditions and rows that the test would no longer have, in words.
     removes: list[str] = field(default_factory=list)
 
 

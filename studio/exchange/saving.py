@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from django.db import transaction
 from django.utils import timezone
@@ -11,6 +11,7 @@ from agents.models import Agent
 from agents.spec import AgentName
 from conditions.models import Condition
 from studio.exchange.document import CaseDocument, TurnDocument
+from studio.lib.bulk import insert_rows, update_rows
 from studio.lib.fields import Restorable
 from studio.lib.spec import Spec, new_id
 from studio.suites.models import Case, Tag, Turn
@@ -52,55 +53,82 @@ def _saved_rows(kind: type[R], parent: str, keys: Iterable[int]) -> tuple[dict[i
     return rows, {row.pk: _state(row) for siblings in rows.values() for row in siblings}
 
 
-def _save(kind: type[R], rows: list[R], left_over: list[R], found: Mapping[int, str]) -> None:
-    for row in left_over:
-        row.deleted_at = timezone.now()
-    changed = [row for row in [*rows, *left_over] if row.pk and _state(row) != found.get(row.pk)]
-    fields = [field.name for field in kind._meta.concrete_fields if not field.primary_key]
-    # Many times quicker than bulk_update.
-    kind.everything.bulk_create(changed, update_conflicts=True, unique_fields=["pk"], update_fields=fields)
-    kind.everything.bulk_create([row for row in rows if not row.pk])
+class _Writes(NamedTuple):
+    """The rows of one table that are new, and those that differ from what was found."""
+
+    new: list[Any]
+    changed: list[Any]
+
+    @classmethod
+    def of(cls, rows: list[R], left_over: list[R], found: Mapping[int, str]) -> Self:
+        for row in left_over:
+            row.deleted_at = timezone.now()
+        changed = [row for row in [*rows, *left_over] if row.pk and _state(row) != found.get(row.pk)]
+        return cls([row for row in rows if not row.pk], changed)
+
+
+class Saving:
+    """Makes each case, new or saved, hold its document. Turns and conditions keep their identity where they can.
+
+    Only `write` writes, so the rest of the work can be done before a lock is taken.
+    """
+
+    def __init__(self, pairs: Sequence[tuple[Case, CaseDocument]], agents: Mapping[AgentName, Agent]) -> None:
+        self.pairs, self.agents = pairs, agents
+        self.saved_cases = {case.pk for case, _ in pairs if case.pk}
+        for case, test in pairs:
+            settings = _settings(test, "name", "tags", "turns")
+            if test.rows:
+                settings["rows"] = identified(test.rows, case.settings.get("rows", ()))
+            case.name, case.settings, case.deleted_at = test.name, settings, None
+        self.cases = _Writes.of([case for case, _ in pairs], [], {})
+        self.turns, documents = self._turns()
+        self.conditions = self._conditions(documents)
+
+    def _turns(self) -> tuple[_Writes, list[tuple[Turn, TurnDocument]]]:
+        turns: list[tuple[Turn, TurnDocument]] = []
+        spare: list[Turn] = []
+        turns_of, found = _saved_rows(Turn, "case", self.saved_cases)
+        for case, test in self.pairs:
+            kept, dropped = _rows_for(Turn, test.turns, turns_of[case.pk])
+            for turn, document in zip(kept, test.turns, strict=True):
+                turn.case = case
+                turn.take(document, self.agents)
+                turns.append((turn, document))
+            spare += dropped
+        return _Writes.of([turn for turn, _ in turns], spare, found), turns
+
+    def _conditions(self, turns: list[tuple[Turn, TurnDocument]]) -> _Writes:
+        conditions: list[Condition] = []
+        spare: list[Condition] = []
+        conditions_of, found = _saved_rows(Condition, "turn", {turn.pk for turn, _ in turns if turn.pk})
+        for turn, document in turns:
+            kept, dropped = _rows_for(Condition, document.conditions, conditions_of[turn.pk])
+            for condition, spec in zip(kept, document.conditions, strict=True):
+                condition.turn = turn
+                condition.take(spec, self.agents)
+            conditions += kept
+            spare += dropped
+        return _Writes.of(conditions, spare, found)
+
+    @transaction.atomic
+    def write(self) -> None:
+        # This stands for the writes below that go round the models' own announcements.
+        announce(self.saved_cases)
+        update_rows(self.cases.changed)
+        Case.everything.bulk_create(self.cases.new)
+        Tag.objects.filter(case__in=self.saved_cases).delete()
+        Tag.objects.bulk_create(Tag(case=case, name=name) for case, test in self.pairs for name in test.tags)
+        for turn in self.turns.new:
+            turn.case = turn.case  # which has its key only now
+        update_rows(self.turns.changed)
+        Turn.everything.bulk_create(self.turns.new)
+        for condition in self.conditions.new:
+            condition.turn = condition.turn
+        update_rows(self.conditions.changed)
+        insert_rows(self.conditions.new)
 
 
 @transaction.atomic
 def save_cases(pairs: Sequence[tuple[Case, CaseDocument]], agents: Mapping[AgentName, Agent]) -> None:
-    """Makes each case, new or saved, hold its document. Turns and conditions keep their identity where they can."""
-    saved_cases = {case.pk for case, _ in pairs if case.pk}
-    announce(saved_cases)
-    Tag.objects.filter(case__in=saved_cases).delete()
-    for case, test in pairs:
-        settings = _settings(test, "name", "tags", "turns")
-        if test.rows:
-            settings["rows"] = identified(test.rows, case.settings.get("rows", ()))
-        case.name, case.settings, case.deleted_at = test.name, settings, None
-    _save(Case, [case for case, _ in pairs], [], {})
-    Tag.objects.bulk_create(Tag(case=case, name=name) for case, test in pairs for name in test.tags)
-
-    turns: list[tuple[Turn, TurnDocument]] = []
-    spare_turns: list[Turn] = []
-    turns_of, found = _saved_rows(Turn, "case", saved_cases)
-    for case, test in pairs:
-        rows, spare = _rows_for(Turn, test.turns, turns_of[case.pk])
-        for turn, document in zip(rows, test.turns, strict=True):
-            turn.case = case
-            turn.take(document, agents)
-            turns.append((turn, document))
-        for turn in spare:
-            turn.case = case
-        spare_turns += spare
-    saved_turns = {turn.pk for turn, _ in turns if turn.pk}
-    _save(Turn, [turn for turn, _ in turns], spare_turns, found)
-
-    conditions: list[Condition] = []
-    spare_conditions: list[Condition] = []
-    conditions_of, found = _saved_rows(Condition, "turn", saved_turns)
-    for turn, document in turns:
-        kept, dropped = _rows_for(Condition, document.conditions, conditions_of[turn.pk])
-        for condition, spec in zip(kept, document.conditions, strict=True):
-            condition.turn = turn
-            condition.take(spec, agents)
-        conditions += kept
-        for condition in dropped:
-            condition.turn = turn
-        spare_conditions += dropped
-    _save(Condition, conditions, spare_conditions, found)
+    Saving(pairs, agents).write()

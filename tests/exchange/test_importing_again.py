@@ -74,3 +74,25 @@ def test_the_list_of_lost_checks_travels_in_the_suite_file_and_stays_until_it_is
     assert "Mood" not in admin.htmx(f"{url}dismiss-lost/").text
     assert bring(FIRST.replace("two", "three"), "--overwrite").code == 0
     assert "Mood" not in admin.get(url).text
+
+
+def test_a_condition_added_to_a_greeting_stays_when_the_file_changes(bring):
+    text = "Test,User,Contains\nA,,Welcome\n,Hi,one\n"
+    bring(text)
+    Condition.objects.create(turn=Turn.objects.get(user=""), position=1, kind="contains", settings={"contains": "own"})
+    assert bring(text.replace("one", "two"), "--overwrite").code == 0
+    assert held() == [("A", [("", ["Welcome", "own"]), ("Hi", ["two"])])]
+
+
+def test_rows_added_in_the_studio_keep_a_column_called_id(bring, edited):
+    edited.settings["rows"] = rows = [{"_id": "first", "id": "order 7", "city": "Oslo"}]
+    edited.save()
+    assert bring(FIRST.replace("two", "three"), "--overwrite").code == 0
+    assert Case.objects.get().settings["rows"] == rows
+
+
+def test_the_preview_names_the_rows_that_would_go(bring):
+    text = "{suite: S, tests: [{name: A, rows: [{city: Oslo}, {city: Lima}], turns: [{user: Hi}]}]}"
+    bring(text, name="s.yaml")
+    output = bring(text.replace("Oslo}, {city: Lima", "Oslo, more: 1"), name="s.yaml").output
+    assert (output.count("Takes out"), "Takes out: Row 2: Lima" in output) == (1, True)
