@@ -58,16 +58,24 @@ def _preview_or_accept(request: Request, run: Run, failures: list[Failure]) -> H
         if not part.has_next():
             return HttpResponseClientRefresh()
         part = parts.page(part.next_page_number())
-        return _preview(request, run, part, propose(run, part), conflict=False)
+        return _preview(request, run, part, propose(run, part), accepted=made.size)
     return _preview(request, run, part, proposals, conflict=is_post)
 
 
 def _preview(
-    request: Request, run: Run, part: "Page[Failure]", proposals: list[Proposal], *, conflict: bool
+    request: Request,
+    run: Run,
+    part: "Page[Failure]",
+    proposals: list[Proposal],
+    *,
+    conflict: bool = False,
+    accepted: int = 0,
 ) -> HttpResponse:
     changes = alike(_changing(proposals))
     context = {
+        "run": run,
         "part": part,
+        "accepted": accepted,
         "revision": _revision(proposals),
         "size": sum(map(len, changes)),
         "changes": changes,

@@ -29,7 +29,7 @@ MOST_SUGGESTIONS = 30
 NO_REPLY = "This turn has no up-to-date reply to suggest conditions from. Send it first."
 
 
-def _tried(ideas: list[Idea], scene: Scene, given: Given) -> list[dict[str, Any]]:
+def _tried(ideas: list[Idea], scene: Scene, given: Given, *, is_suspect: bool) -> list[dict[str, Any]]:
     usable = []
     for idea in ideas:
         # A bot may use a name that a condition cannot hold.
@@ -43,7 +43,7 @@ def _tried(ideas: list[Idea], scene: Scene, given: Given) -> list[dict[str, Any]
             "spec": spec,
             "verdict": verdict,
             "notes": idea.notes,
-            "is_ticked": verdict["outcome"] == Outcome.PASSED and not idea.is_doubtful,
+            "is_ticked": verdict["outcome"] == Outcome.PASSED and not (idea.is_doubtful or is_suspect),
         }
         for (idea, spec, _), verdict in zip(usable, verdicts, strict=True)
     ]
@@ -84,9 +84,11 @@ def suggest(request: Request, pk: int) -> HttpResponse:
     steadiness = Steadiness("\n".join(spelt(value) for _, value in told), history.spans_days, given, has_rows)
     existing = [check.spec for check in steps[-1].checks]
     ideas = plain_ideas(scene.reply, steps[-1].earlier_slots, existing, history, steadiness)
+    is_suspect = any(check.status == Outcome.FAILED for check in steps[-1].checks)
     context = {
         "turn": turn,
-        "plain": _tried(ideas[:MOST_SUGGESTIONS], scene, given),
+        "is_suspect": is_suspect,
+        "plain": _tried(ideas[:MOST_SUGGESTIONS], scene, given, is_suspect=is_suspect),
         "more": len(ideas[MOST_SUGGESTIONS:]),
     }
     if not scene.reply.is_silent:

@@ -184,5 +184,6 @@ def test_a_large_group_is_accepted_a_part_at_a_time(admin, failing, monkeypatch)
     url = group(failing(fee(35), names="abc"))
     second = admin.htmx(url, {"revision": admin.get(url).context["revision"]})
     assert ("Part 2 of 2" in words(second), [settings["value"] for settings in saved()]) == (True, [35, 35, 30])
+    assert "is saved, with 2 conditions updated" in words(second)
     admin.htmx(url, {"revision": second.context["revision"], "part": 2})
     assert saved() == [FEE | {"value": 35}] * 3

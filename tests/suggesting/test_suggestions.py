@@ -201,3 +201,12 @@ def test_a_simulated_turn_is_taken_as_a_whole_and_its_facts_are_steady(admin, bo
     work()
     [criterion] = Errand.objects.get().output["suggestions"]
     assert (criterion["condition"]["when"], criterion["verdict"]["outcome"]) == ("some", "passed")
+
+
+@pytest.mark.parametrize(("city", "is_ticked"), [("Oslo", True), ("Lima", False)])
+def test_nothing_starts_ticked_on_a_reply_that_fails_a_condition(admin, bot, one_turn, city, is_ticked):
+    one_turn("To Oslo", {"slot": "city", "value": "Oslo"})
+    bot.play({"slots": {"city": city}, **calls(("book", {"to": city}))})
+    page = ask(admin)
+    assert [suggestion["is_ticked"] for suggestion in page.context["plain"]] == [is_ticked]
+    assert ("may be wrong" in page.text) != is_ticked
