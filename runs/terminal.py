@@ -1,5 +1,6 @@
 """What `turnproof run` prints."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,6 +13,8 @@ from studio.lib.text import printable, quoted
 
 MOST_LISTED = 100
 _LONGEST_LINE = 400
+# GitHub Actions and Azure Pipelines obey these in a job's output, even if a bot or a judge wrote them.
+_CI_COMMAND = re.compile(r"^\s*:(?=:)|#(?=#(?:vso)?\[)")
 
 
 @contextmanager
@@ -56,4 +59,5 @@ def _summary_lines(run: Run) -> Iterator[str]:
 
 def summary(run: Run) -> str:
     lines = (line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}…" for line in _summary_lines(run))
-    return "\n".join([*map(printable, lines), f"{run.passed} passed, {run.failed} failed, {run.errors} errors"])
+    shown = (_CI_COMMAND.sub(r"\g<0> ", printable(line)) for line in lines)
+    return "\n".join([*shown, f"{run.passed} passed, {run.failed} failed, {run.errors} errors"])

@@ -1,7 +1,7 @@
 """Whether a schedule's outcome is news. It is held against all that is known to be wrong, not just the last run."""
 
 from dataclasses import asdict, dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.db import transaction
@@ -16,6 +16,7 @@ from runs.reports.wording import counts
 from runs.schedules.firing import lock
 from runs.schedules.times import local
 from studio.lib.conversation import Outcome
+from studio.lib.placeholders import in_brief
 from studio.lib.text import count
 
 MOST_LISTED = 8
@@ -35,6 +36,12 @@ class Test(NamedTuple):
     status: str
     name: str
     message: str
+    row: dict[str, Any] | None = None
+
+    @property
+    def entry(self) -> str:
+        name = f"{self.name} ({in_brief(self.row)})" if self.row else self.name
+        return ": ".join(filter(None, [name, self.message[:400]]))
 
 
 def _tests(run: Run) -> dict[str, Test]:
@@ -78,7 +85,7 @@ def _listed(was: Standing, tests: dict[str, Test], *, is_whole: bool) -> list[tu
         groups["Passing again"] = _with(Outcome.PASSED, tests).intersection(was.failing)
     lists = []
     for label, keys in groups.items():
-        entries = [": ".join(filter(None, [t.name, t.message[:400]])) for key, t in tests.items() if key in keys]
+        entries = [test.entry for key, test in tests.items() if key in keys]
         lists += [(label, entries[:MOST_LISTED], len(entries[MOST_LISTED:]))] if entries else []
     return lists
 

@@ -1,9 +1,11 @@
 """Text as HTML that shows what differs. Everything that goes in is escaped."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
+from typing import Any
 
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
@@ -14,20 +16,27 @@ from studio.lib.text import is_invisible
 _MOST_WORDS = 1500
 _SIGNS = {"\n": "↵", "\t": "⇥", " ": "·"}
 _WORDS = re.compile(r"\w+|.", re.DOTALL)
+_STYLES = {
+    "": "%s ",
+    "code": '<code dir="auto">%s</code> ',
+    "name": "<strong>%s</strong> ",
+    "quote": '<q dir="auto">%s</q> ',
+    "note": '<span class="chip">%s</span> ',
+}
 
 
 def _sign(character: str) -> str:
     name = unicodedata.name(character, {"\n": "line break", "\t": "tab"}.get(character, "control character")).lower()
     sign = _SIGNS.get(character) or ("NBSP" if character == "\xa0" else f"U+{ord(character):04X}")
-    html = format_html('<span class="unseen" title="{}">{}</span>', name, sign)
-    return html + "\n" if character == "\n" else html
+    span = format_html('<span class="unseen" title="{}">{}</span>', name, sign)
+    return span + "\n" if character == "\n" else span
 
 
 def visible(text: str, spaces: bool = False) -> SafeString:
     """Invisible characters, and spaces at either end, as signs."""
     start, end = len(text) - len(text.lstrip(" ")), len(text.rstrip(" "))
     if text.isascii() and text.isprintable() and (start, end) == (0, len(text)) and not spaces:
-        return escape(text)
+        return SafeString(html.escape(text))
     return mark_safe(
         "".join(
             _sign(c) if is_invisible(c) or (c == " " and (spaces or not start <= i < end)) else escape(c)
@@ -90,3 +99,16 @@ def highlight(text: str, quotes: Iterable[str]) -> SafeString:
         return escape(text)
     pieces = re.split(f"({'|'.join(map(re.escape, sorted(lines, key=len, reverse=True)))})", text)
     return mark_safe("".join(f"<mark>{escape(p)}</mark>" if i % 2 else escape(p) for i, p in enumerate(pieces)))
+
+
+def sentence(spec: Any, is_simulated: object, version: int | None) -> SafeString:
+    """A condition in words. A report has tens of thousands, too many for a loop in a template."""
+    pieces = [
+        _STYLES[style] % ((visible(text) or "(empty)") if style == "code" else html.escape(text))
+        for text, style in (spec.phrases if spec else ())
+    ]
+    if is_simulated and spec and spec.is_at_end:
+        pieces.append(f'<span class="chip" title="Checked at the end">{html.escape(spec.reach_in_words)}</span> ')
+    if version:
+        pieces.append(f'<span class="chip">version {html.escape(str(version))}</span>')
+    return SafeString(f'<span class="sentence">{"".join(pieces)}</span>')

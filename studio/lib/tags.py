@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 from django import template
@@ -36,10 +37,12 @@ register.filter("visible", display.visible)
 register.filter("highlight", display.highlight)
 register.simple_tag(display.side_by_side)
 register.simple_tag(display.changes)
+register.simple_tag(display.sentence)
 register.simple_tag(display.what_went)
 
 
 @register.filter
+@cache
 def mark(outcome: str | None) -> str:
     """An outcome as a sign, named for screen readers."""
     sign, label = _MARKS[outcome or ""]
@@ -49,6 +52,7 @@ def mark(outcome: str | None) -> str:
 
 
 @register.filter
+@cache
 def badge(outcome: str | None) -> str:
     sign, label = _MARKS[outcome or ""]
     return format_html('<span class="badge {}"><span aria-hidden="true">{}</span> {}</span>', outcome, sign, label)

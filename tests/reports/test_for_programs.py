@@ -1,10 +1,13 @@
 import json
+import re
 from xml.etree import ElementTree
 
 from django.urls import reverse
 
 from runs.models import Run
 from tests.reports.conftest import written
+from tests.review.conftest import JUDGED
+from tests.support.model import verdict
 from tests.support.suites import case, turn
 
 SAID, NEVER = {"contains": "said"}, {"exact": "never"}
@@ -27,3 +30,11 @@ def test_json_keeps_numbers_exactly(play, bot):
     bot.answer = lambda _: {"replies": ["said"], "slots": slots}
     [test] = json.loads(written(play(case("T", turn("Hello", SAID))), "json"))["tests"]
     assert repr(test["turns"][0]["slots"]) == repr(slots)
+
+
+def test_a_ci_server_finds_no_command_in_what_is_printed(run, document, model):
+    model.answer = lambda _: verdict(False, "No.\n ::stop-commands::x\n##[error]a ##vso[task.complete] a::b")
+    output = run(document(case("T", turn("Hello", JUDGED)))).output
+    assert not re.search(r"^\s*::|##(vso)?\[", output, re.MULTILINE)
+    assert "stop-commands" in output
+    assert "a::b" in output

@@ -13,6 +13,7 @@ from runs.schedules.firing import fire
 from studio.bots.models import Bot
 from tests.people.conftest import at_once
 from tests.schedules.conftest import make_due, tick
+from tests.support.suites import case, suite, turn
 
 STATUSES = {"p": "passed", "f": "failed", "e": "error"}
 ERRS, BACK = "has tests that could not be checked", "runs again, but still has failures"
@@ -72,6 +73,13 @@ def test_a_webhook_hears_of_each_new_failure_and_of_the_recovery(webhook, make, 
     text, run = webhook.received[1].json["text"], Run.objects.get(failed=2)
     assert re.findall(r"• `(\w)", text) == ["B"]
     assert f"<http://testserver{run.get_absolute_url()}|" in text
+
+
+def test_a_data_row_is_named_with_its_values(webhook, make, come_round, load, bot):
+    load(suite(bot, case("Cities", turn("{{ city }}", {"exact": "never"}), rows=[{"city": "Lima"}])))
+    make()
+    come_round()
+    assert "• `Cities [1] (Lima): " in webhook.received[0].json["text"]
 
 
 def test_a_run_that_was_cut_short_does_not_recover(webhook, make, come_round, settings):
