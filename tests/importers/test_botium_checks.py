@@ -165,3 +165,31 @@ def test_any_mix_of_optional_and_negated_sections_follows_the_queue(sections, me
     source = imported("".join(f"#bot\n{'?' * optional}{'!' * negate}{word}\n" for optional, negate, word in sections))
     found = verdict(source, *(text or IMAGE for text in messages))
     assert (found, source.losses) == ("passed" if queue_passes(sections, messages) else "failed", [])
+
+
+@pytest.mark.parametrize("ending", ["BOT_CONSUMED", "#end\nBOT_CONSUMED"])
+def test_wanting_all_messages_read_covers_earlier_turns_until_the_queue_is_cleared(ending):
+    script = f"#bot\none\n#me\nmore\n#bot\n{ending}"
+    for text, expected in ((script, "failed"), (script.replace("more", "more\nSKIP_BOT_UNCONSUMED"), "passed")):
+        first = imported(text).document.tests[0].turns[0]
+        assert outcome(first, read_reply({"replies": ["one", "two"]})) == expected
+
+
+def test_the_preview_says_once_that_unread_messages_are_not_handed_on():
+    script = "#bot\none\n#me\nmore\n#bot\ntwo\n#me\nmore\n#bot\nthree"
+    (note,) = imported(script).notes
+    assert "line 7: Here and in any other convo, each #me starts afresh" in note
+    assert imported(script, SCRIPTING_FORCE_BOT_CONSUMED=True).notes == []
+
+
+@pytest.mark.parametrize(
+    ("script", "kept"),
+    [
+        ("#bot\nMEDIA map.png\n#me\nmore\n#bot\nCARDS a", 0),
+        ("#bot\n#me\nMEDIA map.png\n#bot\nThanks", 0),
+        ("#bot\nMEDIA map.png\n#bot\nHello", 2),
+        ("#bot\nPAUSE 5", 1),
+    ],
+)
+def test_a_convo_that_lost_all_its_checks_cannot_pass_because_a_message_came(script, kept):
+    assert len(list(imported(script).document.tests[0].conditions)) == kept

@@ -59,6 +59,7 @@ class SuiteDraft(Source):
     tests: list[CaseDraft] = field(default_factory=list)
     lost: list[tuple[Spot, str]] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    _noted: set[str] = field(default_factory=set)
 
     def test(self, at: Spot, name: str, **settings: Any) -> CaseDraft:
         self.tests.append(CaseDraft(at, name, settings))
@@ -71,6 +72,12 @@ class SuiteDraft(Source):
     def note(self, at: Spot, remark: str) -> None:
         """For how something was understood, where nothing is lost."""
         self.remarks.append(f"{at}: {remark}")
+
+    def note_once(self, at: Spot, remark: str) -> None:
+        """At the first place to which it applies."""
+        if remark not in self._noted:
+            self._noted.add(remark)
+            self.note(at, remark)
 
     @property
     def notes(self) -> list[str]:

@@ -31,6 +31,7 @@ class Context:
     memory: Memory
     # CONVO_STEP_PARAMETERS from #begin.
     shared_parameters: dict[str, Any] = field(default_factory=dict)
+    has_lost_checks: bool = False
 
     def mode(self, name: str) -> Mode:
         return Mode(name, is_plain=self.project.config.is_plain)

@@ -21,13 +21,15 @@ class Expectation:
         # Other conditions on the message itself, and those on the turn.
         self.on_message: list[tuple[Spot, dict[str, Any]]] = []
         self.on_turn: list[tuple[Spot, dict[str, Any]]] = []
-        self._losses_before = len(context.test.lost)
+        losses_before = len(context.test.lost)
         self._read_text()
         for asserter in step.asserters:
             if asserter.name in context.project.config.asserters or not self._read(asserter):
                 self._lose(asserter.at, f"Turnproof has no check like this {asserter.name}, so it is left out.")
+        is_whole = len(context.test.lost) == losses_before
+        context.has_lost_checks |= not is_whole
         # Whether `texts` tells exactly which messages meet it.
-        self.is_all_text = not (self.on_message or self.on_turn) and len(context.test.lost) == self._losses_before
+        self.is_all_text = not (self.on_message or self.on_turn) and is_whole
 
     def _read_text(self) -> None:
         step, context = self.step, self._context

@@ -20,7 +20,7 @@ _MEMORY = "SCRIPTING_ENABLE_MEMORY"
 
 class Project:
     def __init__(self, config: File | None, files: list[File], suite: SuiteDraft) -> None:
-        self._suite = suite
+        self.suite = suite
         self._files: dict[str, list[File]] = {suffix: [] for suffix in SUFFIXES}
         for file in files:
             if _SKIPPED.match(file.path.name):
@@ -40,7 +40,7 @@ class Project:
     def note_unused_tables(self) -> None:
         for names, sets in self.tables.items():
             if not names & self.used_variables:
-                self._suite.lose(sets[0].at, f"No convo uses {', '.join(sorted(names))}, so this table is left out.")
+                self.suite.lose(sets[0].at, f"No convo uses {', '.join(sorted(names))}, so this table is left out.")
 
     def _has_memory(self) -> bool:
         """It is often switched on outside botium.json, so files that make no sense without it switch it on here."""
@@ -48,9 +48,9 @@ class Project:
         uses = [file.at(1) for file in self._files[TABLE]] + [hook.at for hook in hooks if hook.name in MEMORY_HOOKS]
         setting = self.config.flag(_MEMORY)
         if uses and setting is None:
-            self._suite.note(uses[0], f"No botium.json sets {_MEMORY}. Since this needs it, it is taken to be on.")
+            self.suite.note(uses[0], f"No botium.json sets {_MEMORY}. Since this needs it, it is taken to be on.")
         elif uses and not setting:
-            self._suite.note(uses[0], f"botium.json switches {_MEMORY} off, so $names stay as typed.")
+            self.suite.note(uses[0], f"botium.json switches {_MEMORY} off, so $names stay as typed.")
         return bool(uses) if setting is None else setting
 
     def convos(self) -> Iterator[Convo]:
@@ -58,18 +58,18 @@ class Project:
         partials = Partials(self._partials)
         for convo in self._convos:
             if _SKIPPED.match(convo.name):
-                self._suite.lose(convo.at, _SKIPPED_REASON)
+                self.suite.lose(convo.at, _SKIPPED_REASON)
                 continue
             steps = partials.expand(convo)
             if any(step.sender in ("me", "bot") for step in steps):
                 yield convo._replace(steps=steps)
             else:
                 reason = "It has no section, so there is no test. One starts with a line that is exactly #me or #bot."
-                self._suite.lose(convo.at, reason)
+                self.suite.lose(convo.at, reason)
         if self.config.flag("SCRIPTING_UTTEXPANSION_USENAMEASINTENT"):
             for name, at in self.utterances.spots.items():
                 heard = Step(at, "bot", at, asserters=[Keyword(at, "INTENT", [name])])
                 yield Convo(at, name, [Step(at, "me", at, text=name), heard])
         elif not self._convos:
             for at in [*(partial.at for partial in self._partials), *self.utterances.spots.values()]:
-                self._suite.lose(at, f"This is only a part of a test. Import it together with the {CONVO} files.")
+                self.suite.lose(at, f"This is only a part of a test. Import it together with the {CONVO} files.")

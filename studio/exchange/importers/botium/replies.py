@@ -24,12 +24,15 @@ class ReplyChecks:
         self._number: int | None = 1
         self._lead: str | None = r"(?m)\A" if self._is_plain else None
         self.sections = 0
+        # How many of the turn's conditions ask only that a message comes.
+        self.bare = 0
 
     def add(self, step: Step, *, is_last: bool) -> None:
         self.sections += 1
         if conditional := next((hook for hook in step.hooks if hook.name in CONDITIONAL_HOOKS), None):
             self._lose(conditional.at, f"{conditional.name} is not worked out, so this section is left out.")
             self._number = self._lead = None
+            self._context.has_lost_checks = True
             return
         if self._context.parameters(step).get("ignoreNotMatchedBotResponses"):
             self._number = self._lead = None
@@ -47,8 +50,6 @@ class ReplyChecks:
             self._lead = (
                 f"{self._lead}(?>(?!{meets})|{_ONE_MESSAGE})" if self._lead and expectation.is_all_text else None
             )
-        if consumed := next((a for a in step.asserters if a.name == "BOT_CONSUMED" and not a.negate), None):
-            self.forbid_more(consumed.at)
 
     def forbid_more(self, at: Spot) -> None:
         if self._number:
@@ -82,6 +83,7 @@ class ReplyChecks:
                 self._anywhere(spot, match.for_utterance | {"plain_text": self._is_plain})
             for spot, condition in expectation.on_message:
                 self._anywhere(spot, condition)
+        self.bare += not (expectation.texts or expectation.on_message)
         self.turn.conditions += expectation.on_turn
 
     def _anywhere(self, at: Spot, condition: dict[str, Any]) -> None:

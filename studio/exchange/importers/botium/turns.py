@@ -14,6 +14,10 @@ _TWO_IN_A_ROW = (
     "No #bot section follows the message before this one. Botium would give that message's reply to the next #bot "
     "sections; here they are checked against the reply to this one."
 )
+_UNREAD = (
+    "Here and in any other convo, each #me starts afresh. If the bot sends more messages than a turn has #bot "
+    "sections, Botium checks the next turn's sections against those first, and Turnproof passes over them."
+)
 
 
 class Choice(NamedTuple):
@@ -47,55 +51,84 @@ def _messages(step: Step, context: Context) -> list[str]:
     return [known(pieces) or "" for pieces in filled]
 
 
-def _edge(step: Step, context: Context, reply: ReplyChecks | None) -> None:
+def _wants_all_read(step: Step) -> Spot | None:
+    return next((each.at for each in step.asserters if each.name == "BOT_CONSUMED" and not each.negate), None)
+
+
+def _edge(step: Step, context: Context, unread: list[ReplyChecks] | None) -> None:
     """#begin or #end."""
     if (step.text or "").strip():
         context.test.lose(step.text_at, f"Botium ignores text under #{step.sender}, so it is left out.")
     for asserter in step.asserters:
-        if asserter.name == "BOT_CONSUMED" and reply and not asserter.negate:
-            reply.forbid_more(asserter.at)
+        if asserter.name == "BOT_CONSUMED" and unread is not None and not asserter.negate:
+            _forbid_more(unread, asserter.at)
         else:
             context.test.lose(asserter.at, f"{asserter.name} under #{step.sender} is not checked.")
+            context.has_lost_checks = True
     context.finish(step)
 
 
+def _forbid_more(unread: list[ReplyChecks], at: Spot) -> None:
+    """Botium's queue still holds what earlier turns left unread."""
+    while unread:
+        unread.pop().forbid_more(at)
+
+
 def add_turns(steps: list[Step], context: Context) -> list[Choice]:
-    test, config = context.test, context.project.config
-    test.lost += [*config.losses, *(doubt for step in steps for doubt in step.doubts)]
+    test, replies = context.test, list[ReplyChecks]()
+    test.lost += [*context.project.config.losses, *(doubt for step in steps for doubt in step.doubts)]
     for step in steps:
         if step.sender == "begin":
             context.shared_parameters = context.parameters(step)
             _edge(step, context, None)
+    choices = _add_spoken(steps, context, replies)
+    if context.has_lost_checks and all(reply.bare == len(reply.turn.conditions) for reply in replies):
+        # Or it would pass on any reply at all.
+        for reply in replies:
+            reply.turn.conditions.clear()
+    return choices
+
+
+def _add_spoken(steps: list[Step], context: Context, replies: list[ReplyChecks]) -> list[Choice]:
+    test = context.test
     # Botium sends nothing for a #me that has no line at all.
     spoken = [s for s in steps if s.sender == "bot" or (s.sender == "me" and (s.text is not None or s.keywords))]
     choices: list[Choice] = []
-    reply = None
+    # The finished turns whose further messages would still be in Botium's queue.
+    unread: list[ReplyChecks] = []
     for index, step in enumerate(spoken):
         following = spoken[index + 1] if index + 1 < len(spoken) else None
         is_last = following is None or following.sender == "me"
         if step.sender == "bot":
-            reply = reply or ReplyChecks(test.turn(step.at, greeting=True), context)
-            reply.add(step, is_last=is_last)
+            replies += [] if replies else [ReplyChecks(test.turn(step.at, greeting=True), context)]
+            replies[-1].add(step, is_last=is_last)
+            if at := _wants_all_read(step):
+                replies[-1].forbid_more(at)
+                _forbid_more(unread, at)
+            elif unread:
+                context.project.suite.note_once(step.at, _UNREAD)
         else:
             try:
                 messages = _messages(step, context)
             except _CannotSendError as error:
                 rest = f", with the {count(len(spoken) - index - 1, 'section')} after it" if following else ""
                 test.lose(error.at, f"{error.reason}. The test ends before this section, which is left out{rest}.")
+                context.has_lost_checks = True
                 return choices
-            if reply and not reply.sections and not is_last and not step.hook(_CLEARS_QUEUE):
+            if replies and not replies[-1].sections and not is_last and not step.hook(_CLEARS_QUEUE):
                 test.lose(step.at, _TWO_IN_A_ROW)
             if len(messages) > 1:
                 list_name = context.project.utterances.name_in(step.text or "") or ""
                 choices.append(Choice(len(test.turns), list_name, messages))
-            reply = ReplyChecks(test.turn(step.at, user=messages[0]), context)
-        is_cleared = (step.sender == "bot" and step.hook(_CLEARS_QUEUE)) or (
-            following and following.hook(_CLEARS_QUEUE)
-        )
-        if is_last and not is_cleared and config.flag("SCRIPTING_FORCE_BOT_CONSUMED"):
-            reply.forbid_more(step.at)
+            replies.append(ReplyChecks(test.turn(step.at, user=messages[0]), context))
+        if any(each and each.hook(_CLEARS_QUEUE) for each in (step if step.sender == "bot" else None, following)):
+            unread.clear()
+        elif is_last and context.project.config.flag("SCRIPTING_FORCE_BOT_CONSUMED"):
+            replies[-1].forbid_more(step.at)
+        elif is_last and (replies[-1].sections or not following) and not _wants_all_read(step):
+            unread.append(replies[-1])
         context.finish(step)
     for step in steps:
         if step.sender == "end":
-            _edge(step, context, reply)
+            _edge(step, context, unread if replies else None)
     return choices
