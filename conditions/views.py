@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from conditions.forms import ConditionForm
+from conditions.generalising import Generaliser
 from conditions.kinds import KINDS, read_condition
 from conditions.models import Condition
 from conditions.spec import ONLY_SIMULATED, ConditionSpec
@@ -16,12 +17,13 @@ from studio.accounts.models import Role
 from studio.lib.forms import form_beside
 from studio.lib.loop import wait_for
 from studio.lib.ordering import place
+from studio.lib.placeholders import names_in
 from studio.lib.spec import new_id
 from studio.lib.text import parse_json
 from studio.lib.web import CONFLICT, INVALID, Request, number, parameters, tell, word
 from studio.suites.editor import editor_fragment, refusal
 from studio.suites.filling import Filling
-from studio.suites.finding import chosen_bot, live_cases, live_turn, lock_cases
+from studio.suites.finding import chosen_bot, chosen_row, live_cases, live_turn, lock_cases
 from studio.suites.models import Turn, next_position
 from studio.suites.spec import MOST_CONDITIONS
 
@@ -117,8 +119,10 @@ def accept_offer(request: Request, pk: int) -> HttpResponse:
     turn = live_turn(pk)
     if not (offered := request.POST.getlist("offer")):
         return refusal(request, "Tick at least one condition to add.")
+    row, messages = chosen_row(request, turn.case), turn.case.turns.values_list("user", flat=True)
+    general = Generaliser(row, turn.case.fillings, set(names_in(list(messages))))
     try:
-        specs = [read_condition(parse_json(offer)) for offer in offered]
+        specs = [read_condition(general.condition(read_condition(parse_json(offer)).as_data())) for offer in offered]
         for spec in specs:
             if spec.when and not turn.simulator_id:
                 raise ValueError(ONLY_SIMULATED)
@@ -135,6 +139,10 @@ def accept_offer(request: Request, pk: int) -> HttpResponse:
             if all(other.revision != condition.revision for other in existing):
                 condition.save()
                 existing.append(condition)
+    if general.used:
+        tell(request, f"Added with {', '.join(general.used)}, so each row is checked for its own value.")
+    elif row.number:
+        tell(request, "Added. Every row is checked for this same thing.")
     return editor_fragment(request, turn.case, select=turn)
 
 

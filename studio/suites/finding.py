@@ -1,5 +1,6 @@
 """Finds what a request is about. Whatever sits in a deleted test or suite is gone with it."""
 
+import json
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
@@ -7,10 +8,12 @@ from django.db.models.functions import Cast
 from django.shortcuts import get_object_or_404
 
 from studio.bots.models import Bot
+from studio.lib.placeholders import spelt
 from studio.lib.searching import holding
 from studio.lib.web import Request, number, word
 from studio.suites.filling import Filling
 from studio.suites.models import Case, Suite, Tag, Turn
+from studio.suites.rows import cells_of
 
 
 def live_cases() -> QuerySet[Case]:
@@ -31,14 +34,32 @@ def live_turn(pk: int, *, even_deleted: bool = False) -> Turn:
     return get_object_or_404(turns.select_related("case__suite"), pk=pk, case__in=live_cases())
 
 
+def _with_value(cases: QuerySet[Case], text: str) -> list[int]:
+    """The database narrows them down. It cannot tell a value from a key or an id."""
+    written = cases.alias(written=Cast("settings", TextField())).filter(
+        Q(written__contains='"rows":') | Q(written__contains='"variables":'),
+        holding("written", json.dumps(text, ensure_ascii=False)[1:-1]),
+    )
+    return [
+        pk
+        for pk, settings in written.order_by().values_list("pk", "settings")
+        if any(
+            text.lower() in spelt(value).lower()
+            for row in (settings.get("variables", {}), *settings.get("rows", ()))
+            for value in cells_of(row).values()
+        )
+    ]
+
+
 def matching(cases: QuerySet[Case], words: str) -> QuerySet[Case]:
-    """Tests with each of the words in their name, a tag, a message or a simulated turn."""
+    """Tests with each of the words in their name, a tag, a message, a simulated turn, a variable or a row."""
+    among = cases
     for text in words.split()[:10]:
         tagged = Tag.objects.filter(holding("name", text), case=OuterRef("pk"))
         said = Turn.objects.alias(written=Cast("settings", TextField())).filter(
             holding("user", text) | (Q(simulator__isnull=False) & holding("written", text)), case=OuterRef("pk")
         )
-        cases = cases.filter(holding("name", text) | Exists(tagged) | Exists(said))
+        cases = cases.filter(holding("name", text) | Exists(tagged) | Exists(said) | Q(pk__in=_with_value(among, text)))
     return cases
 
 

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from django.urls import reverse
 
@@ -5,6 +7,7 @@ from agents.models import Agent
 from conditions.models import Condition
 from runs.latest import Latest
 from studio.bots.models import Bot
+from studio.suites.finding import matching
 from studio.suites.models import Case, Turn
 from tests.rows.conftest import outcomes, trips
 from tests.support.model import model_handler, provider_data, verdict
@@ -77,3 +80,25 @@ def test_save_as_a_judge_carries_names_over_as_its_variables(load, bot, admin, s
     asked = "".join(received.body.decode() for received in model.received)
     assert "Greets Al in Oslo, not {{ 2 + 3 }}?" in asked
     assert "Greets {{ 1 + 1 }} in Lima, not {{ 2 + 3 }}?" in asked
+
+
+@pytest.mark.parametrize(
+    ("offer", "stored"),
+    [
+        ({"slot": "to", "value": "Lima"}, {"value": "{{ expected }}"}),
+        ({"slot": "city", "value": "Lima"}, {"value": "{{ city }}"}),
+        ({"tool": "go", "arguments": {"n": [2], "by": "air"}}, {"arguments": {"n": ["{{ n }}"], "by": "air"}}),
+        ({"contains": "2 to Lima, 2.50, Limassol"}, {"contains": "{{ n }} to {{ expected }}, 2.50, Limassol"}),
+        ({"slot": "to", "value": "Lima, Peru"}, {}),
+    ],
+)
+def test_one_click_on_a_rows_reply_checks_each_row_for_its_own_value(load, bot, admin, offer, stored):
+    cells = (("o", "Oslo", "1"), ("l", "Lima", "2"))
+    load(trips(bot, [{"id": uid, "city": city, "expected": city, "n": n, "by": "air"} for uid, city, n in cells]))
+    admin.htmx(on_turn("accept-offer"), {"offer": json.dumps(offer), "row": "l"})
+    assert Condition.objects.last().settings == offer | stored
+
+
+@pytest.mark.parametrize(("words", "found"), [("pune", 1), ("trip lima", 1), ("rows", 0), ("_id", 0), ("Paris", 0)])
+def test_search_looks_in_the_values_of_rows(trip, words, found):
+    assert matching(Case.objects.all(), words).count() == found
