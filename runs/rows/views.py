@@ -13,9 +13,11 @@ from runs.rows.pasting import loose_cells, named_table, pasted_table
 from runs.rows.storing import CannotStoreError, checked, store, written
 from studio.accounts.access import allow
 from studio.accounts.models import Role
+from studio.exchange.bundle import MOST_BYTES, File
+from studio.exchange.source import FileError
 from studio.lib.conversation import fingerprint
 from studio.lib.forms import RowsField
-from studio.lib.tables import MOST_BYTES, TableError
+from studio.lib.tables import TableError
 from studio.lib.web import CONFLICT, INVALID, Request, go, tell, word
 from studio.suites.finding import live_case
 
@@ -87,9 +89,9 @@ def read_cells(request: Request, pk: int) -> HttpResponse:
     upload, text = request.FILES.get("file"), request.POST.get("text", "")
     try:
         if upload:
-            table = named_table(upload.read(MOST_BYTES + 1))
+            table = named_table(File(upload.name or "The file", upload.read(MOST_BYTES + 1)))
         else:
             table = loose_cells(text) if word(request, "loose") else pasted_table(text)
-    except TableError as error:
+    except (TableError, FileError) as error:
         return _notice(request, INVALID, faults=[str(error)])
     return _notice(request, 200, table=table)

@@ -1,5 +1,6 @@
 """The named files of one import, from uploads, paths, folders and ZIP files, within limits."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -10,7 +11,7 @@ from typing import Self
 from studio.exchange.choices import Choices
 from studio.exchange.source import FileError, Spot
 from studio.lib.archives import MOST_ENTRIES, MOST_UNPACKED_BYTES, ArchiveError, unpack
-from studio.lib.decoding import encoding_of
+from studio.lib.decoding import about_guess, encoding_of
 from studio.lib.text import storable, unix_lines
 
 MOST_BYTES = 20_000_000
@@ -52,29 +53,34 @@ class File:
         return encoding_of(self.content)
 
     @property
-    def guessed_encoding(self) -> str:
-        """The encoding in which its text was read, if that was a guess."""
+    def encoding_note(self) -> str:
+        """What a guess at its encoding made of it, or "" if its text was read without one."""
         guess: str = vars(self).get("_likely_encoding", "utf")
-        return "" if guess.startswith("utf") or self.content.isascii() else guess
+        return "" if guess.startswith("utf") or self.content.isascii() else about_guess(self.name, guess, self.text)
 
     def decoded(self, encoding: str) -> str:
         """With no byte order mark, and with \\n for every line end. Raises FileError."""
         self.check_size()
         try:
-            return unix_lines(self.content.decode(encoding).removeprefix("\ufeff"))
+            text = unix_lines(self.content.decode(encoding).removeprefix("\ufeff"))
         except UnicodeError as error:
             line = self.content.count(b"\n", 0, getattr(error, "start", 0)) + 1
             cause = f"This is not {encoding.upper()} text. Save the file as UTF-8, or choose its encoding."
             raise self.at(line).error(cause) from None
         except (LookupError, ValueError):
             raise FileError(f"“{encoding}” is not an encoding. Usual ones are utf-8, cp1252 and utf-16.") from None
+        # Copied from a chat or a page of Markdown. The lines keep their numbers.
+        return "\n" + fenced[1] if (fenced := _FENCED.fullmatch(text)) else text
+
+    @property
+    def unicode_text(self) -> str:
+        """YAML and JSON are Unicode. Their first bytes tell which kind: Windows PowerShell's > writes UTF-16."""
+        return self.decoded(self.encoding or json.detect_encoding(self.content).removesuffix("-sig"))
 
     @cached_property
     def text(self) -> str:
         self.check_size()
-        text = self.decoded(self.encoding or self._likely_encoding)
-        # Copied from a chat or a page of Markdown. The lines keep their numbers.
-        return "\n" + fenced[1] if (fenced := _FENCED.fullmatch(text)) else text
+        return self.decoded(self.encoding or self._likely_encoding)
 
 
 def read_path(path: Path) -> bytes:

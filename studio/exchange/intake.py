@@ -6,7 +6,6 @@ from studio.exchange.importers import read_bundle, sort_bundle
 from studio.exchange.importing import import_files
 from studio.exchange.report import ImportReport, Progress, unwatched
 from studio.exchange.source import Loss
-from studio.lib.decoding import ENCODINGS
 
 
 def import_bundle(
@@ -25,8 +24,8 @@ def import_bundle(
     names = dict.fromkeys(file.name for file in sort_bundle(bundle).get(None, Bundle([])).files)
     report.skipped += [Loss(name, None, "It is in no format that can be imported.")._asdict() for name in names]
     report.notes[:0] = [
-        f"{file.name} is read as {ENCODINGS.get(encoding, encoding)}. If letters look wrong, choose another encoding."
+        f"{note} If that looks wrong, choose its encoding (--encoding)."
         for file in bundle.files
-        if (encoding := file.guessed_encoding) and file.name not in names
+        if file.name not in names and (note := file.encoding_note)
     ]
     return report

@@ -19,7 +19,7 @@ class SuiteFile(Source):
 
     @classmethod
     def from_bytes(cls, name: str, content: bytes) -> Self:
-        return cls(name, File(name, content).decoded("utf-8"))
+        return cls(name, File(name, content).unicode_text)
 
     @classmethod
     def from_path(cls, path: Path) -> Self:

@@ -1,5 +1,7 @@
 """Bytes to text, for files that people saved in whatever encoding their program uses."""
 
+import re
+
 # Those that are told apart and offered. A person may name any other that Python knows.
 ENCODINGS = {
     "utf-8": "Unicode (UTF-8)",
@@ -28,3 +30,14 @@ def encoding_of(content: bytes) -> str:
     likely = [*ENCODINGS, *_MORE_UNICODE]
     found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=likely, compat_names=False)
     return found["encoding"] or "utf-8"
+
+
+def about_guess(name: str, encoding: str, text: str) -> str:
+    """A few letters tell a detector little, so this shows the words that a wrong guess would have spoilt."""
+    words: dict[str, None] = {}
+    for found in re.finditer(r"[^\s,;|\"]{1,30}", text):
+        if not found[0].isascii():
+            words[found[0]] = None
+            if len(words) == 6:
+                break
+    return f"{name} is not UTF-8. By a guess it is read as {ENCODINGS.get(encoding, encoding)}: “{' '.join(words)}”."

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from studio.exchange.bundle import File
 from studio.exchange.importers.spreadsheets.cells import conditions
 from studio.exchange.importers.spreadsheets.columns import USES
 from studio.exchange.source import FileError
@@ -155,9 +156,39 @@ def test_the_command_line_says_what_columns_hold_and_picks_an_encoding(bring, co
     assert Turn.objects.get().conditions.get().spec.description == "Slot price equals 5"
 
 
-def test_a_guessed_encoding_is_named(bring):
-    assert "read as Western European (Windows)" in bring(SAVED["windows"]).output
+def test_a_guessed_encoding_is_named_with_the_words_that_it_gives(bring):
+    output = bring("User,Contains\nGrüße,Herr Müller\n".encode("cp1252")).output
+    assert "read as Western European (Windows): “Grüße Müller”" in output
+    assert "--encoding" in output
     assert "read as" not in bring(CLEAN).output
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_categories=["Cc"])), st.sampled_from([0, 20, 300_000]))
+def test_valid_utf_8_is_never_misread(text, padding):
+    whole = f"User\n{'a' * padding}{text}"
+    file = File("a.csv", whole.encode())
+    assert (file.text, file.encoding_note) == (whole, "")
+
+
+@pytest.mark.parametrize(("encoding", "frame"), [("utf-16", "{}"), ("utf-8-sig", "```yaml\n{}\n```\n")])
+def test_a_suite_file_may_come_from_powershell_or_a_chat(bring, encoding, frame):
+    text = frame.format("suite: Grüße\ntests: [{name: A}]")
+    assert bring(text.encode(encoding), name="a.yaml").code == 0
+    assert Suite.objects.get().name == "Grüße"
+
+
+@pytest.mark.parametrize("again", ["CAFÉ", "Cafe\u0301", "Café.", "\uff23afé"])
+def test_a_name_typed_a_little_differently_does_not_cut_a_conversation_in_two(again):
+    text = f"Test,User\nCafé,Hi\n{again},Bye\n".encode()
+    (test,) = read_tests(text, "a.csv")
+    assert (test["name"], len(test["turns"])) == ("Café", 2)
+    assert source_of(text, "a.csv").notes == [f"a.csv, line 3: “{again}” is taken as the same test as “Café”."]
+
+
+def test_the_preview_warns_of_a_list_in_a_cell_that_holds_one_text_and_of_tests_that_check_nothing(bring):
+    output = bring('Test,User,Reply does not contain\nA,Hi,"error\nsorry"\nB,Ho,\n', "--dry-run").output
+    assert "line 2: A cell of “Reply does not contain” has several lines" in output
+    assert "No condition comes with 1 test: B." in output
 
 
 def test_every_sheet_with_messages_is_imported_unless_one_is_chosen():

@@ -99,7 +99,6 @@ def test_aliases_and_merges_work():
         ("", "It is empty"),
         ("- a", "not a suite file"),
         ("suite: Café".encode("cp1252"), "Save the file as UTF-8"),
-        ("suite: S".encode("utf-16"), "Save the file as UTF-8"),
     ],
 )
 def test_a_fault_is_refused_with_its_place_and_cause(text, words):

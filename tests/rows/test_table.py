@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runs.rows.grid import Grid, merge
-from runs.rows.pasting import loose_cells, pasted_table
+from runs.rows.pasting import loose_cells, named_table, pasted_table
+from studio.exchange.bundle import File
 from studio.suites.models import Case
 from tests.rows.conftest import trips
 
@@ -128,6 +129,22 @@ def test_uploads_are_read_as_typed_and_save_nothing(trip, admin):
         response = admin.htmx(reverse("read-cells", args=[trip.pk]), {"file": SimpleUploadedFile("rows", content)})
         assert '{"columns": ["city"], "rows": [["00731"], ["No"]]' in response.text
     assert len(saved()) == 3
+
+
+def test_a_csv_file_from_excel_on_windows_is_read_and_its_guessed_encoding_named():
+    table = named_table(File("a.csv", "city;name\r\nKöln;Müller\r\n".encode("cp1252")))
+    assert table["rows"] == [["Köln", "Müller"]]
+    assert "“Köln Müller”" in table["note"]
+
+
+def test_a_workbooks_table_is_found_behind_a_sheet_of_notes_and_beside_empty_columns():
+    book = io.BytesIO()
+    with xlsxwriter.Workbook(book) as workbook:
+        workbook.add_worksheet("About").write_column(0, 0, ["Exported", "today"])
+        workbook.add_worksheet("Cities").write_column(1, 1, ["city", "Oslo", "Lima"])
+    table = named_table(File("a.xlsx", book.getvalue()))
+    assert (table["columns"], table["rows"]) == (["city"], [["Oslo"], ["Lima"]])
+    assert "“Cities”" in table["note"]
 
 
 @pytest.mark.parametrize(

@@ -19,4 +19,4 @@ class SuiteFiles(Importer):
         return file.has_suffix(".yaml", ".yml", ".json") or bool(_SUITE_KEY.search(file.content))
 
     def read(self, bundle: Bundle) -> list[SuiteFile]:
-        return [SuiteFile(file.name, file.decoded(file.encoding or "utf-8")) for file in bundle.files]
+        return [SuiteFile(file.name, file.unicode_text) for file in bundle.files]

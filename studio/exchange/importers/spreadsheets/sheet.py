@@ -1,5 +1,6 @@
 """The tests in one table, which has a row for each turn."""
 
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +11,11 @@ from studio.exchange.importers.spreadsheets.columns import IGNORE, ONLY_ONE, UNK
 from studio.exchange.source import FileError, Spot
 from studio.lib.tables import Line, Table
 from studio.lib.text import shorten
+
+
+def _key(name: str) -> str:
+    """A test's name is typed again on each of its rows, and not always alike."""
+    return unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
 
 
 @dataclass
@@ -50,6 +56,9 @@ class Sheet:
             if len(rivals := [f"“{column.label}”" for column in self.columns if column.use == use]) > 1:
                 raise at.error(f"Only one of {' and '.join(rivals)} can be “{USES[use]}”. Choose one.")
 
+    def _name(self, row: Line) -> str:
+        return " ".join(self.cell(row, "test").split())
+
     def _number(self, row: Line) -> int | None:
         text = self.cell(row, "turn").strip().removesuffix(".0").removesuffix(".")
         if text and not (text.isdecimal() and len(text) < 10):
@@ -65,17 +74,17 @@ class Sheet:
         by_name: dict[str, _Rows] = {}
         test, is_named = None, False
         for row in self.table.rows:
-            name, number, says = " ".join(self.cell(row, "test").split()), self._number(row), self._says(row)
+            name, number, says = self._name(row), self._number(row), self._says(row)
             is_named = is_named or bool(name)
-            if name and (test is None or name != test.name):
+            if name and (test is None or _key(name) != _key(test.name)):
                 # Only numbers show that rows which stand apart are of one conversation.
-                test = None if number is None else by_name.get(name)
+                test = None if number is None else by_name.get(_key(name))
             elif says and not is_named and number is None:
                 test = None
             if test is None or (says and number is not None and number in test.numbers):
                 test = _Rows(name or (test.name if test else ""))
                 tests.append(test)
-                by_name[test.name] = test
+                by_name[_key(test.name)] = test
             if says or not test.turns or (number is not None and number not in test.numbers):
                 test.turns.append((number, []))
                 test.numbers.add(number)
@@ -120,6 +129,8 @@ class Sheet:
             turn = TurnDraft(self.at(rows[0]), {"user": message} if message.strip() else {"greeting": True})
             for row in rows:
                 self._read_row(row, test, turn, unknown)
+                if (name := self._name(row)) not in ("", found.name):
+                    suite.note_once(self.at(row), f"“{name}” is taken as the same test as “{found.name}”.")
             if message.strip() or (turn.conditions and not test.turns):
                 test.turns.append(turn)
             elif test.turns:
@@ -146,5 +157,12 @@ class Sheet:
                 suite.lose(header, f"The column “{label}” is left out.")
             elif column.is_exact_by_guess:
                 suite.note(header, f"“{label}” is taken as the exact reply. For a looser check, give it another use.")
+            elif column.use in ("contains", "not_contains"):
+                for row in (row for row in self.table.rows if "\n" in row.cell(column.place).strip()):
+                    suite.note_once(
+                        self.at(row),
+                        f"A cell of “{label}” has several lines, which are looked for as one text. To look for each, "
+                        "put it in a row or a column of its own.",
+                    )
         for found in self._grouped():
             self._read_test(found, suite)
