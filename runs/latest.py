@@ -24,6 +24,7 @@ from studio.lib.conversation import Exchange, Outcome, conversation_hashes, fing
 from studio.lib.loop import wait_for
 from studio.lib.masking import Masker
 from studio.lib.placeholders import fill_value
+from studio.lib.routes import path_to
 from studio.suites.filling import Filling
 from studio.suites.models import Case, Turn
 
@@ -144,8 +145,8 @@ class Latest:
                     turn["message"],
                     turn["is_altered"],
                     turn.get("simulation"),
-                    reverse("talk-wire", args=[self.talk.pk, position]),
-                    reverse("talk-simulator", args=[self.talk.pk, position]),
+                    path_to("talk-wire", self.talk.pk, position),
+                    path_to("talk-simulator", self.talk.pk, position),
                 )
                 for position, turn in enumerate(self.talk.turns)
             }
@@ -163,8 +164,8 @@ class Latest:
                 step.fault,
                 step.stored.is_altered,
                 step.simulation,
-                reverse("wire", args=[step.stored.pk]),
-                reverse("simulator-evidence", args=[step.stored.pk]),
+                path_to("wire", step.stored.pk),
+                path_to("simulator-evidence", step.stored.pk),
                 {check.spec.id: check for check in step.checks},
             )
             for frozen, step in zip(result.test.get("turns", []), steps, strict=True)
@@ -234,6 +235,11 @@ class Latest:
         return "unchecked" if "" in statuses or not statuses else outcome
 
 
+def _are_alike(one: ConditionSpec, other: ConditionSpec) -> bool:
+    """Not by `==`, to which 1 and True are equal. The first way is far quicker, but minds the order of keys."""
+    return repr(vars(one)) == repr(vars(other)) or fingerprint(one.as_data()) == fingerprint(other.as_data())
+
+
 def _check(condition: Condition, step: EditorStep, filling: Filling) -> Check:
     spec, fault = filling.attempt(condition.spec)
     if fault:
@@ -242,7 +248,7 @@ def _check(condition: Condition, step: EditorStep, filling: Filling) -> Check:
     if before is None or not before.verdict:
         return Check(spec)
     version = condition.agent.current.number if condition.agent and condition.agent.current else None
-    is_same = fingerprint(before.spec.as_data()) == fingerprint(spec.as_data()) and before.version == version
+    is_same = _are_alike(before.spec, spec) and before.version == version
     return Check(spec, before.verdict, before.version, before.evidence, step.is_outdated or not is_same)
 
 

@@ -1,3 +1,4 @@
+import gc
 import os
 from typing import Any
 
@@ -22,3 +23,7 @@ def application(environment: dict[str, Any], respond: Any) -> Any:
 # Loaded now, so that the first page and the first run do not wait for them.
 get_resolver().check()
 import studio.celery  # noqa: E402, F401
+
+# A page makes many objects and few cycles. Each full collection would look through all that was loaded above.
+gc.freeze()
+gc.set_threshold(50_000, 20, 20)

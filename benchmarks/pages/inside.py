@@ -26,8 +26,9 @@ def _pages(job: str, only: str) -> dict[str, Any]:
 
     scene = Scene()
     chosen = [visit for visit in visits(scene) if re.search(only, visit.name)]
-    # Or collecting what the scene left behind would count against a page.
+    # As in the server.
     gc.freeze()
+    gc.set_threshold(50_000, 20, 20)
     if job == "profile":
         for visit in chosen:
             measuring.profile(scene, visit)

@@ -8,7 +8,7 @@ from runs.comparison.setups import Setups, differing
 from runs.models import Result
 from runs.transcript import Check, Step, steps_of
 from studio.exchange.document import CaseDocument
-from studio.lib.conversation import PARTS
+from studio.lib.conversation import PARTS, fingerprint
 
 _SHOWN = ("texts", "images", "payloads", "buttons")
 
@@ -70,13 +70,16 @@ class Earlier:
     changes: list[str]
 
 
-def earlier(result: Result, steps: list[Step], other: Result, setups: Setups) -> Earlier:
-    """`steps` are those of `result` that the page shows."""
+def earlier(result: Result, steps: list[Step], drawn: range, other: Result, setups: Setups) -> Earlier:
+    """`steps` are those of `result` that the page shows, and `drawn` the numbers of those that are not folded."""
     deciding = other.turns.filter(repeat=other.deciding_repeat, attempt=other.deciding_attempt)
     there = steps_of(other, deciding.defer("evidence", "text"), setups.there.run.plan)
-    now, then = CaseDocument.model_validate(result.test), CaseDocument.model_validate(other.test)
+    now = CaseDocument.model_validate(result.test)
+    then = now if fingerprint(result.test) == fingerprint(other.test) else CaseDocument.model_validate(other.test)
     turns, answered = {}, []
     for position, twin in turn_twins(now, then).items():
+        if position + 1 not in drawn and not any("model" in check.verdict for check in steps[position].checks):
+            continue
         beside = turns[position + 1] = Beside(steps[position], there[twin])
         for index, index_there in same_conditions(now.turns[position], then.turns[twin], setups.names_there).items():
             check, check_there = beside.here.checks[index], beside.there.checks[index_there]

@@ -53,7 +53,7 @@ def bot_coverage(request: Request, pk: int) -> HttpResponse:
 def sighting(request: Request, pk: int) -> HttpResponse:
     seen = get_object_or_404(Sighting, pk=pk)
     if turn := TurnResult.objects.filter(pk=seen.turn_id or 0).select_related("result").first():
-        place = f"?repeat={turn.repeat}&attempt={turn.attempt}#turn-{turn.position + 1}"
+        place = f"?repeat={turn.repeat}&attempt={turn.attempt}&turn={turn.position + 1}#turn-{turn.position + 1}"
         return redirect(turn.result.get_absolute_url() + place)
     if case := live_cases().filter(pk=seen.case_id or 0).first():
         return redirect(f"{case.get_absolute_url()}?bot={seen.bot_id}")

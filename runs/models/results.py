@@ -11,6 +11,7 @@ from studio.accounts.audit import Named
 from studio.bots.models import Bot
 from studio.lib.conversation import Outcome
 from studio.lib.fields import JsonText
+from studio.lib.routes import path_to
 from studio.suites.models import Case, Suite
 
 WAITING, RUNNING, DONE = "waiting", "running", "done"
@@ -183,7 +184,7 @@ class Result(models.Model):
         ]
 
     def get_absolute_url(self) -> str:
-        return reverse("result", args=[self.run_id, self.pk])
+        return path_to("result", self.run_id, self.pk)
 
     @property
     def is_finished(self) -> bool:

@@ -12,6 +12,7 @@ from runs.comparison.listing import Group, grouped, mark_edits, mark_streaks, se
 from runs.comparison.pairing import TITLES, Pair, pair_up
 from runs.comparison.replies import earlier
 from runs.comparison.setups import Setups
+from runs.folding import open_turns
 from runs.models import Result, Run, a_worker_is_alive, live_processes
 from runs.reports import REPORTS
 from runs.simulations import is_unfinished
@@ -33,7 +34,7 @@ def _stall(run: Run) -> str:
     return "" if a_worker_is_alive() else "worker"
 
 
-def _detail(run: Run, result: Result, repeat: int | None, attempt: int | None) -> dict[str, Any]:
+def _detail(run: Run, result: Result, repeat: int | None, attempt: int | None, turn: int | None) -> dict[str, Any]:
     repeat = repeat if repeat and repeat <= result.test.get("repeat", 1) else result.deciding_repeat
     turns = list(result.turns.filter(repeat=repeat).defer("evidence", "text"))
     repeat_outcome, deciding = (
@@ -50,9 +51,13 @@ def _detail(run: Run, result: Result, repeat: int | None, attempt: int | None) -
         # An attempt that was cut short has not passed, however well its turns went.
         if outcome == Outcome.PASSED and (repeat_outcome != Outcome.PASSED or n != deciding):
             attempts[n] = "unchecked"
+    steps = steps_of(result, (t for t in turns if t.attempt == shown), run.plan, is_over=is_over)
+    wanted = turn or next((step.number for step in steps if step.status in (Outcome.FAILED, Outcome.ERROR)), 1)
     return {
         "result": result,
-        "steps": steps_of(result, (turn for turn in turns if turn.attempt == shown), run.plan, is_over=is_over),
+        "steps": steps,
+        "wanted_turn": wanted,
+        "open": open_turns(len(steps), wanted),
         "attempts": list(attempts.items()) if len(attempts) > 1 else [],
         "attempt": shown,
         "is_simulated": any(turn.simulation for turn in turns),
@@ -74,10 +79,10 @@ def _selected(
     return whole.filter(pk=number(request, "pin") or first or 0).first() or whole.first()
 
 
-def _beside(result: Result, steps: list[Step], pairs: list[Pair], setups: Setups) -> dict[str, Any]:
+def _beside(result: Result, steps: list[Step], drawn: range, pairs: list[Pair], setups: Setups) -> dict[str, Any]:
     pair = next(pair for pair in pairs if pair.row.pk == result.pk)
     other = Result.objects.filter(pk=pair.other_pk or 0).first()
-    return {"pair": pair, "earlier": other and earlier(result, steps, other, setups)}
+    return {"pair": pair, "earlier": other and earlier(result, steps, drawn, other, setups)}
 
 
 @allow(get=Role.VIEWER)
@@ -103,8 +108,8 @@ def run_page(request: Request, pk: int, result_id: int | None = None) -> HttpRes
 
     chosen = {"compare": choice.asked, "show": show, "cause": cause.key if cause else "", "q": search}
     filters = {key: value for key, value in (chosen | {"page": str(page) if page > 1 else ""}).items() if value}
-    repeat, attempt = number(request, "repeat"), number(request, "attempt")
-    polled = {"repeat": str(repeat or ""), "attempt": str(attempt or ""), "seen": cursor}
+    place = {name: number(request, name) for name in ("repeat", "attempt", "turn")}
+    polled = {name: str(value or "") for name, value in place.items()} | {"seen": cursor}
 
     def keeping(*keys: str) -> str:
         """The run's address, ready for one more parameter."""
@@ -135,11 +140,14 @@ def run_page(request: Request, pk: int, result_id: int | None = None) -> HttpRes
         "paging_url": keeping(*chosen),
         "poll_url": f"{request.path}?{urlencode(filters | polled)}",
     }
-    detail = _detail(run, selected, repeat, attempt) if selected else {}
+    detail = _detail(run, selected, **place) if selected else {}
+    if selected:
+        shown = {"repeat": detail["repeat"], "attempt": detail["attempt"]}
+        detail["attempt_url"] = f"{selected.get_absolute_url()}?{urlencode(filters | shown)}"
     if choice.other:
         setups = Setups(run, choice.other)
         mark_edits(groups, setups)
         mark_streaks(groups, run)
         context |= {"tally": tally(pairs), "run_changes": setups.of_runs()}
-        detail |= _beside(selected, detail["steps"], pairs, setups) if selected else {}
+        detail |= _beside(selected, detail["steps"], detail["open"], pairs, setups) if selected else {}
     return render(request, "runs/run.html#live" if request.htmx else "runs/run.html", context | detail)

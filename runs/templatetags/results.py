@@ -7,6 +7,7 @@ from django import template
 from django.db.models import Max
 
 from conditions.offers import offers
+from runs.folding import open_turns
 from runs.latest import Latest
 from runs.models import Result, Run
 from runs.noise.history import History, histories, history_of
@@ -33,6 +34,9 @@ def latest_conversation(case: Case, bot: Bot | None, selected_turn: int | None, 
         parts = offers(Reply(**selected.reply), selected.earlier_slots, (check.spec for check in selected.checks))
     shown = {"steps": steps, "selected": selected, "parts": parts, "is_outdated": latest.is_outdated}
     return {"state": latest, "cursor": cursor, **shown}
+
+
+register.simple_tag(open_turns)
 
 
 @register.simple_tag

@@ -3,8 +3,9 @@
 from typing import Any
 
 from django import template
+from django.db.models import Q
 
-from runs.models import Review
+from runs.models import Review, TurnResult
 from runs.review.originals import as_it_was, overrulings_of
 from runs.review.queue import waiting
 from runs.review.reviews import model_verdicts
@@ -13,16 +14,28 @@ register = template.Library()
 MOST_COUNTED = 99
 
 
-@register.simple_tag
-def opinions_on(place: tuple[int, int]) -> dict[str, Any]:
-    """The verdict's own review, or else the newest of the very same request."""
-    verdict = model_verdicts().filter(turn=place[0], index=place[1]).first()
-    if verdict is None:
-        return {}
-    reviews = Review.objects.defer("conversation", "condition").order_by("-created_at")
-    own = reviews.filter(verdict=verdict).first()
-    twin = reviews.filter(request=verdict.request).first() if verdict.request and not own else None
-    return {"verdict": verdict, "own": own, "twin": twin}
+def _opinions_in_result_of(turn_id: int) -> dict[tuple[int, int], dict[str, Any]]:
+    verdicts = model_verdicts().filter(turn__result__in=TurnResult.objects.filter(pk=turn_id).values("result"))
+    about_them = Q(verdict__in=verdicts) | Q(request__in=verdicts.exclude(request="").values("request"))
+    reviews = list(Review.objects.filter(about_them).defer("conversation", "condition").order_by("created_at"))
+    own, newest = {review.verdict_id: review for review in reviews}, {review.request: review for review in reviews}
+    return {
+        (verdict.turn_id, verdict.index): {
+            "verdict": verdict,
+            "own": own.get(verdict.pk),
+            "twin": newest.get(verdict.request) if verdict.request and verdict.pk not in own else None,
+        }
+        for verdict in verdicts
+    }
+
+
+@register.simple_tag(takes_context=True)
+def opinions_on(context: template.Context, place: tuple[int, int]) -> dict[str, Any]:
+    """The verdict's own review, or else the newest of the very same request. A page reads them all at once."""
+    known: dict[tuple[int, int], dict[str, Any]] = context.render_context.dicts[0].setdefault(__name__, {})
+    if place not in known:
+        known |= {place: {}} | _opinions_in_result_of(place[0])
+    return known[place]
 
 
 @register.simple_tag

@@ -2,12 +2,13 @@ import "./editor/saving.js";
 import "./editor/sorting.js";
 import "./editor/quoting.js";
 import "./editor/overrides.js";
+import "./editor/folding.js";
 import { on, onRequest, succeeded } from "./events.js";
 import { refreshPanel } from "./editor/actions.js";
 
 function select(turn) {
   const chosen = document.getElementById("selected-turn");
-  if (chosen.value === turn.dataset.turn) return;
+  if (chosen.value === turn.dataset.turn || turn.matches("[data-folded]")) return;
   chosen.value = turn.dataset.turn;
   refreshPanel();
 }

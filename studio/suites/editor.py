@@ -13,7 +13,7 @@ from studio.accounts.models import Role
 from studio.bots.models import Bot
 from studio.lib.ordering import place
 from studio.lib.text import unix_lines
-from studio.lib.web import CONFLICT, INVALID, Request, go, number, tell, word
+from studio.lib.web import CONFLICT, INVALID, Request, go, number, numbers, tell, word
 from studio.suites.dialogs import unfinished_dialog
 from studio.suites.finding import chosen_bot, live_case, live_turn, lock_cases
 from studio.suites.forms import MessageForm, TurnSettingsForm
@@ -30,6 +30,9 @@ def _context(request: Request, case: Case, select: Turn | None = None) -> dict[s
         "bot": chosen_bot(request, case.suite),
         "selected_turn": selected,
         "row_id": word(request, "row"),
+        # Of a long test: where the page's open turns begin, and those in which something is being edited.
+        "first_open": number(request, "first-open"),
+        "kept_open": numbers(request, "keep-open"),
     }
 
 

@@ -12,6 +12,7 @@ from agents.spec import AgentName
 from studio.bots.models import Bot
 from studio.lib.fields import JsonText, Restorable
 from studio.lib.placeholders import placeholder
+from studio.lib.routes import path_to
 from studio.lib.spec import new_id
 from studio.suites.filling import Filling, fillings
 from studio.suites.spec import TurnSettings
@@ -49,7 +50,7 @@ class Case(RestorablePart):
         constraints = [models.UniqueConstraint(fields=["suite", "uid"], name="one_case_of_an_id")]
 
     def get_absolute_url(self) -> str:
-        return reverse("case", args=[self.pk])
+        return path_to("case", self.pk)
 
     @classmethod
     def is_content(cls, fields: Collection[str]) -> bool:

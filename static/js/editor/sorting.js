@@ -38,9 +38,9 @@ on("keydown", ".handle", async (handle, event) => {
   const turn = item.closest(".turn");
   if (event.key === "ArrowUp") {
     if (item.previousElementSibling) item.previousElementSibling.before(item);
-    else if (item !== turn) turn.previousElementSibling?.querySelector(".conditions").append(item);
+    else if (item !== turn) turn.previousElementSibling?.querySelector(".conditions")?.append(item);
   } else if (item.nextElementSibling) item.nextElementSibling.after(item);
-  else if (item !== turn) turn.nextElementSibling?.querySelector(".conditions").prepend(item);
+  else if (item !== turn) turn.nextElementSibling?.querySelector(".conditions")?.prepend(item);
   handle.focus();
   await save(item);
   if (document.activeElement === document.body) document.getElementById(handle.id)?.focus();
