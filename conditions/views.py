@@ -23,7 +23,7 @@ from studio.lib.text import parse_json
 from studio.lib.web import CONFLICT, INVALID, Request, number, parameters, tell, word
 from studio.suites.editor import editor_fragment, refusal
 from studio.suites.filling import Filling
-from studio.suites.finding import chosen_bot, chosen_row, live_cases, live_turn, lock_cases
+from studio.suites.finding import chosen_bot, chosen_row, live_turn, lock_cases
 from studio.suites.models import Turn, next_position
 from studio.suites.spec import MOST_CONDITIONS
 
@@ -33,7 +33,7 @@ TOO_MANY = f"A turn can have at most {MOST_CONDITIONS} conditions."
 def _condition(pk: int) -> Condition:
     """Deleted ones too: someone else may have deleted it while its form was open."""
     conditions = Condition.everything.select_related("turn__case__suite", "agent")
-    return get_object_or_404(conditions, pk=pk, turn__case__in=live_cases())
+    return get_object_or_404(conditions, pk=pk, turn__case__deleted_at=None, turn__case__suite__deleted_at=None)
 
 
 def _edited(request: Request, turn: Turn) -> Condition | None:

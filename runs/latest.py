@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Count, Prefetch, Sum
 from django.db.models.functions import Length
@@ -15,7 +15,7 @@ from conditions.models import Condition
 from conditions.spec import ConditionSpec, Scene, blind_spot
 from conditions.verdicts import Verdict
 from runs.engine.simulated import character_in
-from runs.models import RUNNING, UNFINISHED, WAITING, Errand, Result, Run, Talk, a_worker_is_alive
+from runs.models import RUNNING, UNFINISHED, WAITING, Errand, Result, Run, Talk, TurnResult, a_worker_is_alive
 from runs.simulations import character_of, exchanges_in, is_unfinished
 from runs.standing import NEWEST_REPLIES_FIRST, STALE, RowState, Standing, standings
 from runs.transcript import Check, Step, steps_of
@@ -30,6 +30,16 @@ from studio.suites.models import Case, Turn
 
 # A simulated turn's row grows while it is played.
 _WRITTEN = {"turns": Count("pk"), "simulated": Sum(Length("simulation"))}
+
+_OF_ERRAND, _OF_TALK = ("status", "created_at", "error"), ("started_at", "updated_at")
+
+
+class _Newest(NamedTuple):
+    """As much of a result as a poll needs."""
+
+    pk: int
+    status: str
+    replied_at: datetime
 
 
 def subject_of(case: Case, bot: Bot) -> str:
@@ -49,6 +59,8 @@ class Heard:
     wire_url: str
     simulator_url: str
     checks: dict[str | None, Check] = field(default_factory=dict)
+    # The `repr` of each condition as it was written then.
+    written: set[str] = field(default_factory=set)
 
 
 @dataclass
@@ -80,35 +92,40 @@ class Latest:
         # What was said before the test had rows is shown with the first.
         rows = {self.filling.row_id, ""} if self.filling.number == 1 else {self.filling.row_id}
         self.rows_to_come = 0
-        self.result: Result | None = None
+        self._newest: _Newest | None = None
         self.talk: Talk | None = None
         self.errand: Errand | None = None
         if bot:
-            self.errand = Errand.objects.filter(subject=subject_of(case, bot)).defer("sealed_input").last()
-            self.talk = (
-                Talk.objects.filter(case=case, bot=bot, row_uid__in=rows).defer("turns", "sealed_session").first()
-            )
-            results = (
-                case.results.filter(run__bot=bot, row_uid__in=rows).select_related("run").defer("test", "run__plan")
-            )
-            self.result = results.order_by(*NEWEST_REPLIES_FIRST).first()
+            self.errand = Errand.objects.filter(subject=subject_of(case, bot)).only(*_OF_ERRAND).last()
+            self.talk = Talk.objects.filter(case=case, bot=bot, row_uid__in=rows).only(*_OF_TALK).first()
+            results = Result.objects.filter(case=case, run__bot=bot, row_uid__in=rows).order_by(*NEWEST_REPLIES_FIRST)
+            self._newest = next(map(_Newest._make, results.values_list("pk", "status", "run__replied_at")[:1]), None)
             if self.filling.number:
                 going = Run.objects.filter(bot=bot, finished_at=None)
                 self.rows_to_come = Result.objects.filter(run__in=going, status__in=UNFINISHED, case=case).count()
-        if self.talk and self.result:
-            if self.talk.updated_at > self.result.run.replied_at:
-                self.result = None
+        if self.talk and self._newest:
+            if self.talk.updated_at > self._newest.replied_at:
+                self._newest = None
             else:
                 self.talk = None
         self.is_sending = bool(self.errand and self.errand.status in UNFINISHED)
-        self.is_running = bool(self.result and not self.result.is_finished)
+        self.is_running = bool(self._newest and self._newest.status in UNFINISHED)
         self.is_busy = self.is_sending or self.is_running
         self.is_changing = self.is_busy or self.rows_to_come > 0
         self.no_worker = self.is_changing and not a_worker_is_alive()
 
+    @cached_property
+    def result(self) -> Result | None:
+        return self._newest and Result.objects.select_related("run").filter(pk=self._newest.pk).first()
+
     @property
     def cursor(self) -> str:
-        result = self.result and (self.result.pk, self.result.status, self.result.turns.aggregate(**_WRITTEN))
+        newest = self._newest
+        result = newest and (
+            newest.pk,
+            newest.status,
+            TurnResult.objects.filter(result=newest.pk).aggregate(**_WRITTEN),
+        )
         return fingerprint(
             [result, self.talk and str(self.talk.updated_at), self.is_busy, self.no_worker, self.rows_to_come]
         )
@@ -167,6 +184,7 @@ class Latest:
                 path_to("wire", step.stored.pk),
                 path_to("simulator-evidence", step.stored.pk),
                 {check.spec.id: check for check in step.checks},
+                set(map(repr, frozen.get("conditions", []))),
             )
             for frozen, step in zip(result.test.get("turns", []), steps, strict=True)
             if step.stored
@@ -236,15 +254,18 @@ class Latest:
 
 
 def _are_alike(one: ConditionSpec, other: ConditionSpec) -> bool:
-    """Not by `==`, to which 1 and True are equal. The first way is far quicker, but minds the order of keys."""
-    return repr(vars(one)) == repr(vars(other)) or fingerprint(one.as_data()) == fingerprint(other.as_data())
+    """Not by `==`, to which 1 and True are equal."""
+    return one is other or fingerprint(one.as_data()) == fingerprint(other.as_data())
 
 
 def _check(condition: Condition, step: EditorStep, filling: Filling) -> Check:
+    before = step.heard.checks.get(condition.uid) if step.heard else None
+    if before and step.heard and repr(condition.data) in step.heard.written:
+        # It need not be validated a second time.
+        condition.spec = before.spec
     spec, fault = filling.attempt(condition.spec)
     if fault:
         return Check(spec, Verdict(Outcome.ERROR, str(fault)).as_data(Masker()))
-    before = step.heard.checks.get(condition.uid) if step.heard else None
     if before is None or not before.verdict:
         return Check(spec)
     version = condition.agent.current.number if condition.agent and condition.agent.current else None

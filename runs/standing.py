@@ -21,6 +21,7 @@ from studio.suites.models import Case
 NEWEST_REPLIES_FIRST = ("-run__replied_at", "-pk")
 STALE, NOT_RUN = "stale", ""
 _MOST_OFFERED = 200
+_NEAR = 1000
 WORST_FIRST = (Outcome.FAILED, Outcome.ERROR, RUNNING, WAITING, STALE, NOT_RUN, Outcome.PASSED)
 
 
@@ -82,13 +83,18 @@ def _last_results(cases: Sequence[Case], bot: Bot | None) -> dict[tuple[int, str
     on_bot = Result.objects.filter(**({"run__bot": bot} if bot else {}))
     played = on_bot.filter(case=OuterRef("pk"), starts_whole_test=True).exclude(run__scope=Run.Scope.REGRADE)
     ids = Case.objects.filter(pk__in=[case.pk for case in cases]).order_by()
-    starts = ids.values_list("pk", Subquery(played.order_by(*NEWEST_REPLIES_FIRST).values("pk")[:1]))
-    since = Q(pk=0)
-    for pk, start in starts:
+    starts = dict(ids.values_list("pk", Subquery(played.order_by("-pk").values("pk")[:1])))
+    # Tests that were last played at about the same time share a term of the query.
+    near = defaultdict(list)
+    for pk, start in starts.items():
         if start:
-            since |= Q(case=pk, pk__gte=start)
+            near[start // _NEAR].append(pk)
+    since = Q(pk=0)
+    for together in near.values():
+        since |= Q(case__in=together, pk__gte=min(starts[pk] for pk in together))
     fields = (*Last._fields[:-2], "run__bot", "run__replied_at")
-    found = map(Last._make, Result.objects.filter(since).order_by().values_list(*fields))
+    read = map(Last._make, Result.objects.filter(since).order_by().values_list(*fields))
+    found = (last for last in read if last.pk >= starts[last.case_id])
     in_order = sorted((last for last in found if not bot or last.bot_id == bot.pk), key=attrgetter("replied_at", "pk"))
     return {(last.case_id, last.row_uid): last for last in in_order}
 

@@ -9,6 +9,7 @@ from conditions.kinds import read_condition
 from conditions.spec import ConditionSpec
 from conditions.verdicts import Comparison
 from runs.models import RUNNING, WAITING, Overruling, Result, TurnResult
+from runs.review.originals import overrulings_of
 from runs.simulations import is_unfinished, shortfall
 from studio.lib.conversation import Outcome
 from studio.suites.spec import USUAL_MESSAGES
@@ -98,7 +99,7 @@ def steps_of(result: Result, turns: Iterable[TurnResult], plan: dict[str, Any], 
     """Every turn of the test, given the stored turns of one attempt."""
     stored_at = {turn.position: turn for turn in turns}
     versions = versions_in(plan)
-    overruled = {(o.turn_id, o.index): o for o in result.overrulings.all()} if result.original_status else {}
+    overruled = {(o.turn_id, o.index): o for o in overrulings_of(result)} if result.original_status else {}
     steps = []
     for position, turn in enumerate(result.test.get("turns", [])):
         specs = map(read_condition, turn.get("conditions", []))

@@ -4,12 +4,14 @@ import contextlib
 import io
 import json
 import random
+from datetime import timedelta
 from itertools import count, cycle, islice
 
 from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 from django.db.models import Q
+from django.utils import timezone
 
 from agents.models import published_agents
 from benchmarks.pages import content
@@ -24,7 +26,7 @@ from studio.exchange.document import CaseDocument
 from studio.exchange.saving import save_cases
 from studio.suites.models import Case, Suite
 
-BIGGEST = "Suite 1"
+BIGGEST, MOST_RUN = "Suite 1", "Suite 4"
 
 
 def command(*words: str) -> None:
@@ -40,7 +42,8 @@ def command(*words: str) -> None:
 def _shapes(tests: int) -> list[tuple[int, int]]:
     """Each suite's number of tests and of whole runs."""
     small = min(50, tests * 15 // 100)
-    return [(tests // 2, 8), (tests // 4, 6), (tests // 10, 8), *[(small, 14)] * (tests * 15 // 100 // small)]
+    others = [(small, 9)] * (tests * 15 // 100 // small - 1)
+    return [(tests // 2, 8), (tests // 4, 6), (tests // 10, 8), (small, max(3, tests * 3 // 100)), *others]
 
 
 def _play(suite: Suite, *options: str) -> Run:
@@ -81,7 +84,8 @@ def _audit_entries(people: list[User], number: int) -> None:
     def entry(n: int, person: User) -> AuditEntry:
         pieces = [["changed a condition of the test ", ""], [f"Booking {n % 9973}", f"/tests/{n % 9973}/"]]
         who = {"person": person, "person_name": person.name, "channel": Channel.BROWSER}
-        return AuditEntry(topic=Topic.TESTS, pieces=pieces, text="".join(text for text, _ in pieces), **who)
+        text, when = "".join(text for text, _ in pieces), timezone.now() - timedelta(minutes=5 * (number - n))
+        return AuditEntry(topic=Topic.TESTS, pieces=pieces, text=text, created_at=when, **who)
 
     AuditEntry.objects.bulk_create(map(entry, range(number), cycle(people)), batch_size=2000)
 

@@ -14,6 +14,7 @@ from urllib.parse import urlencode
 from django.db import connection
 
 from benchmarks.pages.scene import Scene
+from benchmarks.pages.studios import ROOT
 from benchmarks.pages.visits import IDLE_MS, Visit
 from benchmarks.studio import TURNPROOF, free_port, started
 
@@ -31,6 +32,7 @@ def _check(visit: Visit, status: int) -> None:
 
 
 def _ask(scene: Scene, visit: Visit, n: int) -> Callable[[], None]:
+    visit.prepare()
     headers = {"HX-Request": "true"} if visit.is_htmx else {}
     form, send = (visit.form(n), scene.client.post) if visit.form else (None, scene.client.get)
     return lambda: _check(visit, send(visit.path, form, headers=headers).status_code)
@@ -64,7 +66,7 @@ def profile(scene: Scene, visit: Visit) -> None:
     with _queries() as queries, cProfile.Profile() as profiler:
         ask()
     pstats.Stats(profiler).sort_stats("cumulative").print_stats(
-        r"^(?!.*(handlers|deprecation|middleware|test.client))", 45
+        rf"{ROOT}/(?!benchmarks)|render_to_string|execute_sql", 30
     )
     for sql, parameters in queries:
         if sql.startswith("SELECT"):
@@ -106,6 +108,7 @@ def _percentile_95(scene: Scene, visit: Visit, port: int) -> float:
     } | ({"HX-Request": "true"} if visit.is_htmx else {})
     line, times = http.client.HTTPConnection("127.0.0.1", port), []
     for n in range(2, SAMPLES + 3):
+        visit.prepare()
         body = urlencode(visit.form(n)) if visit.form else None
         began = time.perf_counter()
         line.request("POST" if visit.form else "GET", visit.path, body, headers)

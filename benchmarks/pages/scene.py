@@ -3,13 +3,13 @@
 import html
 import re
 
-from django.db.models import Max
+from django.db.models import F, Max
 from django.test import Client
 
 from agents.models import Agent, AllowedHost
 from benchmarks.pages import content
 from benchmarks.pages.copying import copy_run, recount
-from benchmarks.pages.generating import BIGGEST
+from benchmarks.pages.generating import BIGGEST, MOST_RUN
 from runs.comparison.causes import causes_of
 from runs.latest import Latest
 from runs.models import WAITING, Destination, Errand, Firing, Overruling, Run, Schedule, Sighting, Talk, TurnResult
@@ -38,6 +38,7 @@ class Scene:
         self.client.force_login(self.admin)
         self.bot = Bot.objects.get()
         self.suite = Suite.objects.get(name=BIGGEST)
+        self.most_run = Suite.objects.get(name=MOST_RUN)
         self.run = self.suite.runs.filter(scope=Run.Scope.SUITE).latest("pk")
         self.live_run = _half_finished(self.run)
         self.cause = next(cause.key for cause in causes_of(self.run).values() if cause.takes_new_value)
@@ -70,6 +71,10 @@ class Scene:
         for case in (self.case, self.special["100 turns"]):
             for number in range(25):
                 case.set_tags([f"edit-{number}"])
+
+    def forget_runs(self) -> None:
+        """The server keeps what it has read of a finished run until the run's revision changes."""
+        self.suite.runs.filter(scope=Run.Scope.SUITE).exclude(finished_at=None).update(revision=F("revision") + 1)
 
     def cursor_of(self, case: Case) -> str:
         return Latest(case, self.bot).cursor

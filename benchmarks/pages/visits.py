@@ -28,6 +28,8 @@ class Visit:
     # Gives what to post the nth time.
     form: Callable[[int], dict[str, Any]] | None = None
     goal: int = PAGE_MS
+    # Called before each request, and not timed.
+    prepare: Callable[[], object] = lambda: None
 
 
 def _routes(resolver: URLResolver, prefix: str) -> Iterator[tuple[str, URLPattern]]:
@@ -93,6 +95,10 @@ def _variants(s: Scene) -> Iterator[Visit]:
         "suite, no match": f"{suite}?q=zebra",
         "suite, no match, not ASCII": f"{suite}?q=zèbre",
         "suite, long tests": s.special_run.suite.get_absolute_url() if s.special_run.suite else "",
+        "suite, long history": s.most_run.get_absolute_url(),
+        "case, long history": s.most_run.cases.earliest("position").get_absolute_url(),
+        "run, long history": s.most_run.runs.latest("pk").get_absolute_url(),
+        "flakiest, long history": reverse("flakiest", args=[s.most_run.pk]),
         "runs, last page": "/runs/?page=9999",
         "runs, no match": "/runs/?q=zebra",
         "run, passed": f"{run}?show=passed&page=2",
@@ -121,11 +127,12 @@ def _variants(s: Scene) -> Iterator[Visit]:
     for kind in ("script", "simulator"):
         yield Visit(f"agents, {kind}", reverse("agents", args=[kind]))
         yield Visit(f"agent, {kind}", s.agents[kind].get_absolute_url())
+    yield Visit("run, not opened before", run, prepare=s.forget_runs)
     yield Visit("run, live, poll with news", f"{live}?seen=0", is_htmx=True)
     for name, path in {
         "run": s.poll_of(live),
-        "editor": f"{reverse('poll-editor', args=[s.case.pk])}?seen={s.cursor_of(s.case)}",
-        "editor, 100 turns": f"{reverse('poll-editor', args=[longest.pk])}?seen={s.cursor_of(longest)}",
+        "editor": f"{reverse('poll-editor', args=[s.case.pk])}?bot={s.bot.pk}&seen={s.cursor_of(s.case)}",
+        "editor, 100 turns": f"{reverse('poll-editor', args=[longest.pk])}?bot={s.bot.pk}&seen={s.cursor_of(longest)}",
         "errand": f"{reverse('errand', args=[s.errand.pk])}?seen=no-worker",
         "runs": s.poll_of("/runs/"),
     }.items():

@@ -4,12 +4,14 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from django.db.models import F
 
 from conditions.kinds import read_condition
 from runs.models import Overruling, Run, TurnResult
+from runs.remembering import once_finished
 from studio.lib.conversation import Outcome, fingerprint
 
 # A live page is drawn several times a second, and finding causes means reading every failed test.
@@ -49,6 +51,7 @@ def gist(message: str) -> str:
     return _REQUEST_ID.sub("…", _GIST.findall(sentence)[0])
 
 
+@lru_cache(2000)
 def _blame(condition: str) -> Blame:
     spec = read_condition(json.loads(condition))
     if spec.agent:
@@ -64,16 +67,12 @@ def failures_of(run: Run) -> Iterator[tuple[Failure, Blame]]:
         attempt=F("result__deciding_attempt"),
         outcome=Outcome.FAILED,
     )
-    blamed: dict[str, Blame] = {}
     overruled = set(Overruling.objects.filter(result__run=run).values_list("turn", "index")) if run.overruled else ()
     rows = deciding.order_by().values_list("result", "result__test", "pk", "position", "verdicts")
     for pk, test, turn, position, verdicts in rows.iterator():
         for index, condition in enumerate(test["turns"][position]["conditions"]):
             if verdicts[index]["outcome"] == (Outcome.PASSED if (turn, index) in overruled else Outcome.FAILED):
-                settings = json.dumps(condition | {"id": None})
-                if settings not in blamed:
-                    blamed[settings] = _blame(settings)
-                yield Failure(pk, turn, position, index), blamed[settings]
+                yield Failure(pk, turn, position, index), _blame(json.dumps(condition | {"id": None}))
 
 
 def _failures(run: Run) -> Iterator[tuple[int, Blame]]:
@@ -90,6 +89,7 @@ def _errors(run: Run) -> Iterator[tuple[int, Blame]]:
     return ((pk, Blame(keys[gists[message]], wordings[gists[message]])) for pk, message in errors)
 
 
+@once_finished
 def causes_of(run: Run) -> dict[str, Cause]:
     """By key, the most common first. A test that failed several conditions is under each."""
     causes: dict[str, Cause] = {}

@@ -12,16 +12,17 @@ from runs.comparison.edits import edits
 from runs.comparison.pairing import NEW, TITLES, Pair
 from runs.comparison.setups import Setups
 from runs.models import Result, Run, TurnResult
+from runs.review.originals import read_overrulings
 from studio.lib.conversation import Outcome
 from studio.lib.searching import holding
 
-GLIMPSE, PAGE = 40, 200
+GLIMPSE, PAGE = 20, 100
 LONGEST_STREAK = 30
 _FLIPS = ("newly-failing", "recovered")
 # These filters go by the outcome, and so take in several groups. Any other is one group.
 _BY_OUTCOME: dict[str, Callable[[Pair], bool]] = {
     "failed": lambda pair: pair.row.status == Outcome.FAILED,
-    "flaky": lambda pair: pair.row.status == Outcome.PASSED and pair.row.flaky,
+    "flaky": lambda pair: pair.row.status == Outcome.PASSED and bool(pair.row.flaky),
     "passed": lambda pair: pair.row.status == Outcome.PASSED and not pair.row.flaky,
 }
 
@@ -55,10 +56,16 @@ class Group:
         return [entry.result for entry in self.entries]
 
 
-def searched(pairs: list[Pair], runs: list[Run], search: str) -> list[Pair]:
+def searched(pairs: list[Pair], run: Run, search: str) -> list[Pair]:
     said = TurnResult.objects.filter(holding("text", search), result=OuterRef("pk"))
     matches = holding("name", search) | holding("message", search) | Exists(said)
-    found = set(Result.objects.filter(matches, run__in=runs).order_by().values_list("pk", flat=True))
+    # Removed tests are of the other run.
+    others = Result.objects.filter(pk__in=[pair.row.pk for pair in pairs if pair.group == "removed"])
+    found = {
+        pk
+        for results in (run.results, others)
+        for pk in results.filter(matches).order_by().values_list("pk", flat=True)
+    }
     return [pair for pair in pairs if pair.row.pk in found]
 
 
@@ -76,6 +83,7 @@ def grouped(pairs: list[Pair], show: str, page: int | None) -> list[Group]:
     else:
         shown = [pair for group in members.values() for pair in group][(page - 1) * PAGE : page * PAGE]
     results = Result.objects.defer("test", "repeats").in_bulk([pair.row.pk for pair in shown])
+    read_overrulings(results.values())
     groups = []
     for key, group in members.items():
         if entries := [Entry(results[pair.row.pk], pair) for pair in shown if pair.group == key]:

@@ -4,8 +4,12 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from django.db.models import IntegerField
+from django.db.models.functions import Cast
+
 from runs.comparison.baselines import Choice
 from runs.models import Run
+from runs.remembering import once_finished
 from studio.lib.conversation import Outcome
 
 # In the order in which they are listed.
@@ -43,7 +47,7 @@ class Row(NamedTuple):
     row_uid: str
     name: str
     status: str
-    flaky: bool
+    flaky: int
 
 
 @dataclass(slots=True)
@@ -56,7 +60,7 @@ class Pair:
     other_pk: int | None = None
 
 
-def group_of(status: str, before: str, flaky: bool) -> str:
+def group_of(status: str, before: str, flaky: int) -> str:
     """Only two real verdicts make a change: an error on either side tells nothing about the bot."""
     if status == "failed":
         return _IF_FAILED.get(before, "only-failing")
@@ -65,8 +69,11 @@ def group_of(status: str, before: str, flaky: bool) -> str:
     return status
 
 
+@once_finished
 def _rows(run: Run) -> list[Row]:
-    return sorted(map(Row._make, run.results.order_by().values_list(*Row._fields)))
+    # Django would go through every row once more to make a bool of a number.
+    flaky = Cast("flaky", IntegerField())
+    return sorted(map(Row._make, run.results.order_by().values_list(*Row._fields[:-1], flaky)))
 
 
 def _by_unique_name(rows: list[Row]) -> dict[str, Row]:

@@ -4,7 +4,6 @@ from typing import Protocol
 
 from django.conf import settings
 from django.db import models
-from django.urls import reverse
 from django.utils import timezone
 
 from studio.accounts.audit import Named

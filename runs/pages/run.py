@@ -102,7 +102,7 @@ def run_page(request: Request, pk: int, result_id: int | None = None) -> HttpRes
     if cause := causes.get(word(request, "cause")):
         listed = [pair for pair in listed if pair.row.pk in cause.result_ids]
     if search:
-        listed = searched(listed, [run, choice.other or run], search)
+        listed = searched(listed, run, search)
     groups = grouped(listed, show, page if show or cause else None)
     selected = _selected(request, run, result_id, groups, bool(show or cause or search))
 

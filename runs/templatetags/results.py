@@ -11,12 +11,14 @@ from runs.folding import open_turns
 from runs.latest import Latest
 from runs.models import Result, Run
 from runs.noise.history import History, histories, history_of
+from runs.review.originals import read_overrulings
 from runs.standing import Standing, standings
 from studio.bots.models import Bot
 from studio.lib.conversation import Reply
 from studio.suites.models import Case, Suite
 
 register = template.Library()
+_LISTED = ("status", "flaky", "original_status", "run__created_at")
 
 
 @register.simple_tag
@@ -47,7 +49,8 @@ def with_last_result(
     cases = list(cases)
     standing, recent = standings(cases, bot), histories(suite, bot, cases)
     ids = [each.result_id for each in standing.values()]
-    found = Result.objects.select_related("run").defer("test", "run__plan").in_bulk([pk for pk in ids if pk])
+    found = Result.objects.select_related("run").only(*_LISTED).in_bulk([pk for pk in ids if pk])
+    read_overrulings(found.values())
     return [(case, found.get(standing[case.pk].result_id), recent[case.pk], standing[case.pk]) for case in cases]
 
 

@@ -150,4 +150,4 @@ class AuditEntry(Deed):
     text = models.TextField()
 
     class Meta(Deed.Meta):
-        indexes = [models.Index(fields=["channel"])]
+        indexes = [models.Index(fields=["channel"]), models.Index(fields=["person", "created_at"])]

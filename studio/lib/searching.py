@@ -1,8 +1,31 @@
 import re
+from typing import Any
 
-from django.db.models import Q
+from django.db.models import F, Lookup, Q
+
+# SQLite refuses a pattern of over 50,000 bytes.
+_LONGEST_GLOB = 2000
+
+
+def _in_any_case(character: str) -> str:
+    upper = character.upper()
+    forms = {character, character.lower(), character.title(), upper, upper.lower(), *("σς" if upper == "Σ" else "")}
+    letters = "".join(sorted(form for form in forms if len(form) == 1))
+    return f"[{letters}]" if len(letters) > 1 or character in "*?[" else character
+
+
+class _Holds(Lookup):  # type: ignore[type-arg]
+    """SQLite's own search knows the case of ASCII letters only, and its regex calls Python for every row."""
+
+    prepare_rhs = False
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        column, parameters = self.process_lhs(compiler, connection)
+        if connection.vendor == "sqlite" and len(self.rhs) <= _LONGEST_GLOB:
+            return f"{column} GLOB %s", [*parameters, f"*{''.join(map(_in_any_case, self.rhs))}*"]
+        return f"{column} {connection.operators['iregex']}", [*parameters, re.escape(self.rhs)]
 
 
 def holding(field: str, text: str) -> Q:
-    """In upper or lower case. SQLite's own search knows the case of ASCII letters only."""
-    return Q((f"{field}__icontains", text) if text.isascii() else (f"{field}__iregex", re.escape(text)))
+    """In upper or lower case."""
+    return Q((f"{field}__icontains", text) if text.isascii() else _Holds(F(field), text))

@@ -31,7 +31,8 @@ def lock_cases(**which: Any) -> None:
 
 def live_turn(pk: int, *, even_deleted: bool = False) -> Turn:
     turns = Turn.everything if even_deleted else Turn.objects
-    return get_object_or_404(turns.select_related("case__suite"), pk=pk, case__in=live_cases())
+    live = turns.filter(case__deleted_at=None, case__suite__deleted_at=None)
+    return get_object_or_404(live.select_related("case__suite"), pk=pk)
 
 
 def _with_value(cases: QuerySet[Case], text: str) -> list[int]:

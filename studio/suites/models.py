@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any
 
 from django.db import models
-from django.urls import reverse
 
 from agents.models import Agent
 from agents.spec import AgentName

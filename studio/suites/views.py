@@ -19,7 +19,7 @@ from studio.suites.finding import chosen_bot, live_cases, matching
 from studio.suites.forms import SuiteForm
 from studio.suites.models import Case, Suite, Tag
 
-PAGE = 100
+PAGE = 50
 RECENTLY_DELETED = 30
 
 
