@@ -1,6 +1,6 @@
 """A long conversation is drawn a few turns at a time. The others are folded to a line, with their outcome."""
 
-WHOLE_UP_TO, OPEN_AT_ONCE = 15, 10
+WHOLE_UP_TO, OPEN_AT_ONCE = 12, 6
 # How many turns before the wanted one are open.
 _LEAD = 2
 

@@ -1,19 +1,23 @@
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from runs.models import Run
 
-T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
 _RUNS_KEPT = 8
 
 
-def once_finished(read: Callable[[Run], T]) -> Callable[[Run], T]:
-    """Keeps what was read of a finished run until its revision changes. Callers share it, and must not alter it."""
+def once_finished(read: F) -> F:
+    """Keeps what was read of finished runs until a revision changes. Callers share it, and must not alter it."""
 
     @lru_cache(_RUNS_KEPT)
-    def kept(run: Run, *_: Any) -> T:
-        return read(run)
+    def kept(_: object, *arguments: Any) -> Any:
+        return read(*arguments)
 
-    # After a restore, another run may have the same number.
-    return lambda run: kept(run, run.revision, run.finished_at) if run.finished_at else read(run)
+    def recall(*arguments: Any) -> Any:
+        # With the time, since after a restore another run may have the same number.
+        states = tuple((run.revision, run.finished_at) for run in arguments if isinstance(run, Run))
+        return kept(states, *arguments) if all(end for _, end in states) else read(*arguments)
+
+    return cast(F, recall)

@@ -75,7 +75,12 @@ def _reviews(people: list[User], number: int) -> None:
     for n, verdict in enumerate(verdicts[: number * 2][::2]):
         save_review(verdict, people[n % len(people)], agrees=n % 7 > 0, reason="Read against the fare rules.")
     newest = Run.objects.filter(suite__name=BIGGEST, scope=Run.Scope.SUITE).latest("pk")
-    for turn in TurnResult.objects.filter(result__run=newest, outcome="failed").order_by("-pk")[: 1 + number // 50]:
+    failed = TurnResult.objects.filter(outcome="failed").order_by("-pk")
+    others = Run.objects.filter(suite__name=MOST_RUN, scope=Run.Scope.SUITE, failed__gt=0)[::5]
+    for turn in [
+        *(failed.filter(result__run=run)[0] for run in others),
+        *failed.filter(result__run=newest)[: 1 + number // 50],
+    ]:
         index = [verdict["outcome"] for verdict in turn.verdicts].index("failed")
         overrule(turn, index, people[0], "The wording has changed, and it is still right.")
 

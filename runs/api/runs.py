@@ -13,7 +13,7 @@ from runs.api.paging import Page, Paging
 from runs.api.shapes import RunOrder, RunState, TestResult, Verdict, file_of, link
 from runs.api.starting import start_once
 from runs.labels import MOST_LABELS, labelled, read_labels
-from runs.models import UNFINISHED, Run, a_worker_is_alive
+from runs.models import UNFINISHED, Result, Run, a_worker_is_alive
 from runs.pages.actions import cancel_as
 from runs.pages.evidence import download
 from runs.pages.listing import OUTCOMES
@@ -110,7 +110,9 @@ def list_results(request: Request, run_id: int, wanted: Query[ResultFilter]) -> 
     results = (
         run.results.filter(status=wanted.outcome) if wanted.outcome else run.results.exclude(status__in=UNFINISHED)
     )
-    return wanted.page(list(test_reports(run, wanted.cut(results), evidence=True)), results.count())
+    # The keys come from an index, so that only this page's rows are read and sorted.
+    on_page = Result.objects.filter(pk__in=wanted.cut(results).values("pk"))
+    return wanted.page(list(test_reports(run, on_page, evidence=True)), results.count())
 
 
 @router.get("/runs/{run_id}/summary", response=None, openapi_extra=file_of("text/plain"))

@@ -94,12 +94,18 @@ def match(rows: list[Row], others: list[Row], *, by_name_too: bool) -> dict[int,
 
 def pair_up(choice: Choice) -> list[Pair]:
     run, other = choice.run, choice.other
+    # A file need not have ids, and a copy of a suite has its own.
+    by_name_too = not run.suite_id or run.suite_id != (other and other.suite_id)
+    return _pairs(run, other, by_name_too, run.scope == Run.Scope.SUITE or other == choice.source)
+
+
+@once_finished
+def _pairs(run: Run, other: Run | None, by_name_too: bool, with_removed: bool) -> list[Pair]:
     rows = _rows(run)
     if other is None:
         return [Pair(row, group_of(row.status, NOT_COMPARED, row.flaky), NOT_COMPARED) for row in rows]
     others = _rows(other)
-    # A file need not have ids, and a copy of a suite has its own.
-    found = match(rows, others, by_name_too=not run.suite_id or run.suite_id != other.suite_id)
+    found = match(rows, others, by_name_too=by_name_too)
     # Only a run of the whole suite shows that a test was not in the suite.
     absent = NEW if other.scope == Run.Scope.SUITE else LEFT_OUT
     pairs = []
@@ -107,7 +113,7 @@ def pair_up(choice: Choice) -> list[Pair]:
         twin = found.get(row.pk)
         before = twin.status if twin else absent
         pairs.append(Pair(row, group_of(row.status, before, row.flaky), before, twin.pk if twin else None))
-    if run.scope == Run.Scope.SUITE or other == choice.source:
+    if with_removed:
         kept = {twin.pk for twin in found.values()}
         pairs += [Pair(row, "removed", row.status) for row in others if row.pk not in kept]
     return pairs

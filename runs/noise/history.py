@@ -1,9 +1,11 @@
 """A test's recent results, and a suite's flakiest tests and conditions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from itertools import pairwise, starmap
+from typing import Any
 
 from django.db.models import Min, Q, QuerySet
 
@@ -13,6 +15,7 @@ from runs.models import UNFINISHED, Result, Run, TurnResult
 from runs.review.originals import as_it_ended
 from studio.bots.models import Bot
 from studio.lib.conversation import Outcome
+from studio.lib.routes import path_to
 from studio.suites.filling import Filling
 from studio.suites.models import Case, Suite
 
@@ -22,7 +25,29 @@ MOST_LISTED = 10
 DECIDED = {Outcome.PASSED, Outcome.FAILED}
 # The worse first.
 _TROUBLES = (Outcome.FAILED, Outcome.ERROR, *UNFINISHED)
-_LIGHT = ("run", "case", "row_uid", "status", "flaky", "repeats", "fingerprint", "original_status", "original_ending")
+
+
+@dataclass
+class Past:
+    """As little of a result as a history needs. A page reads hundreds, and a model's instance is slow to make."""
+
+    pk: int
+    run_id: int
+    case_id: int | None
+    row_uid: str
+    status: str
+    flaky: bool
+    repeats: list[Any]
+    fingerprint: str
+    original_status: str
+    original_ending: Any
+
+    def get_absolute_url(self) -> str:
+        return path_to("result", self.run_id, self.pk)
+
+
+def _read(results: QuerySet[Result]) -> Iterator[Past]:
+    return starmap(Past, results.values_list(*(each.name for each in fields(Past))))
 
 
 def live_results(bot_id: int | None) -> QuerySet[Result]:
@@ -31,17 +56,17 @@ def live_results(bot_id: int | None) -> QuerySet[Result]:
     return results.exclude(run__scope=Run.Scope.REGRADE).order_by("-pk")
 
 
-def varied_within(result: Result) -> bool:
+def varied_within(result: Past) -> bool:
     return result.flaky or {outcome for outcome, _ in result.repeats} >= DECIDED
 
 
 @dataclass
 class History:
     # Oldest first.
-    results: list[Result] = field(default_factory=list)
+    results: list[Past] = field(default_factory=list)
 
-    @property
-    def unedited(self) -> list[Result]:
+    @cached_property
+    def unedited(self) -> list[Past]:
         """Those with a verdict, since the test or one of its agents was last edited. Overruling is not variation."""
         now = self.results[-1].fingerprint if self.results else ""
         return [r for r in map(as_it_ended, self.results) if r.fingerprint == now and r.status in DECIDED]
@@ -66,8 +91,9 @@ def history_of(result: Result) -> History:
     if not result.case_id or run.scope == Run.Scope.REGRADE:
         return History()
     results = live_results(run.bot_id).filter(case=result.case_id, row_uid=result.row_uid, pk__lte=result.pk)
-    results = results.only(*_LIGHT)
-    return History(list((results if run.bot_id else results.filter(run__bot_address=run.bot_address))[:RECENT])[::-1])
+    return History(
+        list(_read((results if run.bot_id else results.filter(run__bot_address=run.bot_address))[:RECENT]))[::-1]
+    )
 
 
 def _in_recent_runs(suite: Suite, bot: Bot | None) -> QuerySet[Result]:
@@ -77,7 +103,7 @@ def _in_recent_runs(suite: Suite, bot: Bot | None) -> QuerySet[Result]:
 
 def _by_row(results: QuerySet[Result]) -> dict[tuple[int | None, str], History]:
     found: defaultdict[tuple[int | None, str], History] = defaultdict(History)
-    for result in results.only(*_LIGHT).order_by("-pk"):
+    for result in _read(results.order_by("-pk")):
         if len(kept := found[result.case_id, result.row_uid].results) < RECENT:
             kept.insert(0, result)
     return found
@@ -87,7 +113,7 @@ def histories(suite: Suite, bot: Bot | None, cases: Sequence[Case]) -> dict[int 
     """Each time that a test was played whole. Its worst row stands for a test with rows."""
     recent = _in_recent_runs(suite, bot).filter(case__in=cases)
     found: defaultdict[int | None, History] = defaultdict(History)
-    for result in recent.filter(starts_whole_test=True).only(*_LIGHT).order_by("-pk"):
+    for result in _read(recent.filter(starts_whole_test=True).order_by("-pk")):
         if len(found[result.case_id].results) < RECENT:
             found[result.case_id].results.insert(0, result)
     with_rows = [result for history in found.values() for result in history.results if result.row_uid]

@@ -7,6 +7,7 @@ from django.shortcuts import render
 
 from runs.labels import mentioning
 from runs.models import Run, a_worker_is_alive
+from runs.review.originals import read_overrulings_of_runs
 from studio.accounts.access import allow
 from studio.accounts.models import Role, User
 from studio.bots.models import Bot
@@ -51,6 +52,7 @@ def runs(request: Request) -> HttpResponse:
     cursor = fingerprint([no_worker, [(run.pk, run.revision) for run in page]])
     if word(request, "seen") == cursor:
         return nothing_new()
+    read_overrulings_of_runs(page)
     context = {"page": page, "filters": filters, "going": going, "no_worker": no_worker, "cursor": cursor}
     context |= {"search": search, "is_filtered": search or any(entry["chosen"] for entry in filters)}
     return render(request, "runs/list.html#rows" if request.htmx else "runs/list.html", context)

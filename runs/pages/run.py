@@ -15,6 +15,7 @@ from runs.comparison.setups import Setups
 from runs.folding import open_turns
 from runs.models import Result, Run, a_worker_is_alive, live_processes
 from runs.reports import REPORTS
+from runs.review.originals import read_overrulings_of_runs
 from runs.simulations import is_unfinished
 from runs.transcript import Step, steps_of
 from studio.accounts.access import allow
@@ -22,7 +23,7 @@ from studio.accounts.models import Role
 from studio.lib.conversation import Outcome, roll_up
 from studio.lib.web import Request, nothing_new, number, word
 
-MOST_CAUSES = 50
+MOST_CAUSES = 24
 
 
 def _stall(run: Run) -> str:
@@ -68,7 +69,7 @@ def _detail(run: Run, result: Result, repeat: int | None, attempt: int | None, t
 
 
 def _selected(
-    request: Request, run: Run, result_id: int | None, groups: list[Group], is_filtered: bool
+    request: Request, run: Run, result_id: int | None, groups: list[Group], is_filtered: bool, pairs: list[Pair]
 ) -> Result | None:
     whole = run.results.select_related("case__suite")
     if result_id:
@@ -76,7 +77,10 @@ def _selected(
     # Until someone picks or touches a result, the page turns to the first that needs attention.
     firsts = (group.results[0] for group in groups if group.key != "removed")
     first = next((result.pk for result in firsts if is_filtered or result.status in ("failed", "error")), None)
-    return whole.filter(pk=number(request, "pin") or first or 0).first() or whole.first()
+    return (
+        whole.filter(pk=number(request, "pin") or first or 0).first()
+        or whole.filter(pk=pairs[0].row.pk if pairs else 0).first()
+    )
 
 
 def _beside(result: Result, steps: list[Step], drawn: range, pairs: list[Pair], setups: Setups) -> dict[str, Any]:
@@ -94,6 +98,7 @@ def run_page(request: Request, pk: int, result_id: int | None = None) -> HttpRes
         return nothing_new()
 
     choice = choose(run, word(request, "compare"), number(request, "compare"))
+    read_overrulings_of_runs([run, choice.other])
     listed = pairs = pair_up(choice)
     search, page = word(request, "q"), max(1, min(number(request, "page") or 1, 100_000))
     show = word(request, "show") if word(request, "show") in TITLES else ""
@@ -104,7 +109,7 @@ def run_page(request: Request, pk: int, result_id: int | None = None) -> HttpRes
     if search:
         listed = searched(listed, run, search)
     groups = grouped(listed, show, page if show or cause else None)
-    selected = _selected(request, run, result_id, groups, bool(show or cause or search))
+    selected = _selected(request, run, result_id, groups, bool(show or cause or search), pairs)
 
     chosen = {"compare": choice.asked, "show": show, "cause": cause.key if cause else "", "q": search}
     filters = {key: value for key, value in (chosen | {"page": str(page) if page > 1 else ""}).items() if value}

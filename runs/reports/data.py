@@ -1,6 +1,5 @@
 """The run report. The other reports are made from it."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -10,7 +9,7 @@ from pydantic_core import to_json
 
 from runs.models import Overruling, Result, Run
 from runs.reports.turns import Turns, overruling_report
-from runs.review.originals import as_it_was, overrulings_of
+from runs.review.originals import as_it_was, overrulings_of, read_overrulings
 from studio.lib.conversation import Outcome
 
 _BATCH = 500
@@ -52,10 +51,9 @@ def test_reports(
     """Each test with the attempt that decided it. See `Turns` for the options."""
     rows = results.iterator(_BATCH)
     while batch := list(islice(rows, _BATCH)):
-        turns, overrulings = Turns(batch, run.plan, brief=brief, evidence=evidence), defaultdict(list)
-        for overruling in overrulings_of(run).filter(result__in=[r.pk for r in batch if r.original_status]):
-            overrulings[overruling.result_id].append(overruling)
-        yield from (_test(result, turns, overrulings[result.pk]) for result in batch)
+        turns = Turns(batch, run.plan, brief=brief, evidence=evidence)
+        read_overrulings(batch)
+        yield from (_test(result, turns, overrulings_of(result) if result.original_status else []) for result in batch)
 
 
 def troubles(test: dict[str, Any]) -> list[str]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from copy import copy
+from typing import Any, Protocol, TypeVar
 
 from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 
@@ -10,11 +11,24 @@ from runs.models import Overruling, Result, Run
 from studio.lib.conversation import Outcome
 
 COUNTS = {Outcome.PASSED: "passed", Outcome.FAILED: "failed", Outcome.ERROR: "errors"}
+_READ = "overrulings_read"
+
+
+class _Ended(Protocol):
+    @property
+    def original_status(self) -> Any: ...
+    @property
+    def original_ending(self) -> Any: ...
+
+
+E = TypeVar("E", bound=_Ended)
 
 
 def _light() -> QuerySet[Overruling]:
-    heavy = ("turn__reply", "turn__text", "turn__verdicts", "turn__evidence", "result__test")
-    return Overruling.objects.select_related("turn", "result").defer(*heavy)
+    own = (field.name for field in Overruling._meta.concrete_fields)
+    of_turn = ("turn__repeat", "turn__attempt", "turn__position")
+    of_result = ("result__run", "result__name", "result__status", "result__original_status")
+    return Overruling.objects.select_related("turn", "result").only(*own, *of_turn, *of_result)
 
 
 def read_overrulings(results: Iterable[Result]) -> None:
@@ -23,29 +37,38 @@ def read_overrulings(results: Iterable[Result]) -> None:
     prefetch_related_objects(overruled, Prefetch("overrulings", _light()))
 
 
-def overrulings_of(whole: Run | Result) -> QuerySet[Overruling]:
+def read_overrulings_of_runs(runs: Iterable[Run | None]) -> None:
+    """In one query for them all, for a page that is about to show them."""
+    by_run: dict[int, list[Overruling]] = {}
+    for run in runs:
+        if run and run.overruled and _READ not in vars(run):
+            vars(run)[_READ] = by_run.setdefault(run.pk, [])
+    for overruling in _light().filter(result__run__in=by_run) if by_run else ():
+        by_run[overruling.result.run_id].append(overruling)
+
+
+def overrulings_of(whole: Run | Result) -> list[Overruling]:
     if isinstance(whole, Run):
-        return _light().filter(result__run=whole)
+        return list(vars(whole).get(_READ) or _light().filter(result__run=whole))
     read_overrulings([whole])
-    return whole.overrulings.all()
+    return list(whole.overrulings.all())
 
 
-def as_it_ended(result: Result) -> Result:
-    """A copy with the ending that it had before any overruling. It is not to be saved."""
+def as_it_ended(result: E) -> E:
+    """With the ending that it had before any overruling. It is not to be changed or saved."""
+    if not result.original_status:
+        return result
     ended = copy(result)
-    if result.original_status:
-        vars(ended).update(result.original_ending, status=result.original_status)
+    vars(ended).update(result.original_ending, status=result.original_status)
     return ended
 
 
 def as_it_was(run: Run) -> Run:
     """A copy with the counts that it had before any overruling. It is not to be saved."""
     changes: Counter[str] = Counter()
-    # By way of the overrulings, so that the run's other results are not read.
-    overruled = Result.objects.filter(pk__in=Overruling.objects.filter(result__run=run).values("result"))
-    for status, original in overruled.order_by().values_list("status", "original_status"):
-        changes[status] -= 1
-        changes[original] += 1
+    for result in {overruling.result for overruling in overrulings_of(run)}:
+        changes[result.status] -= 1
+        changes[result.original_status] += 1
     was = copy(run)
     for outcome, name in COUNTS.items():
         setattr(was, name, getattr(run, name) + changes[outcome])

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from runs.models import WAITING, Delivery, Firing, Schedule, a_scheduler_is_alive, a_worker_is_alive
 from runs.planning import CannotStartError
+from runs.review.originals import read_overrulings_of_runs
 from runs.schedules import firing, times
 from runs.schedules.forms import ScheduleForm, TimingForm
 from studio.accounts.access import allow
@@ -49,6 +50,7 @@ def schedules(request: Request) -> HttpResponse:
     page = Paginator(listed, PAGE).get_page(number(request, "page"))
     last = _firings().in_bulk([schedule.last for schedule in page])
     # Being retried, or given up on and still the schedule's latest news.
+    read_overrulings_of_runs(fired.run for fired in last.values())
     matters = Q(status=WAITING) | Q(firing__in=[schedule.told for schedule in page if schedule.told])
     troubled = set(Delivery.objects.filter(matters).exclude(error="").values_list("firing__schedule", flat=True))
     rows = [
@@ -63,6 +65,7 @@ def schedules(request: Request) -> HttpResponse:
 def schedule_page(request: Request, pk: int) -> HttpResponse:
     schedule = get_object_or_404(_schedules(), pk=pk)
     page = Paginator(_firings().filter(schedule=schedule), PAGE).get_page(number(request, "page"))
+    read_overrulings_of_runs(fired.run for fired in page)
     history = [(fired, times.local(fired.created_at, schedule.time_zone)) for fired in page]
     context = (
         _described(schedule) | health() | {"page": page, "history": history, "obstacle": firing.obstacle(schedule)}

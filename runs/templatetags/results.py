@@ -11,7 +11,7 @@ from runs.folding import open_turns
 from runs.latest import Latest
 from runs.models import Result, Run
 from runs.noise.history import History, histories, history_of
-from runs.review.originals import read_overrulings
+from runs.review.originals import read_overrulings, read_overrulings_of_runs
 from runs.standing import Standing, standings
 from studio.bots.models import Bot
 from studio.lib.conversation import Reply
@@ -60,6 +60,7 @@ def with_last_run(suites: Iterable[Suite]) -> list[tuple[Suite, Run | None]]:
     whole = Run.objects.filter(suite__in=suites, scope=Run.Scope.SUITE)
     last = whole.order_by().values("suite").annotate(last=Max("pk")).values("last")
     by_suite = {run.suite_id: run for run in Run.objects.filter(pk__in=last).defer("plan")}
+    read_overrulings_of_runs(by_suite.values())
     return [(suite, by_suite.get(suite.pk)) for suite in suites]
 
 

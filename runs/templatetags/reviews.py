@@ -32,7 +32,8 @@ def _opinions_in_result_of(turn_id: int) -> dict[tuple[int, int], dict[str, Any]
 @register.simple_tag(takes_context=True)
 def opinions_on(context: template.Context, place: tuple[int, int]) -> dict[str, Any]:
     """The verdict's own review, or else the newest of the very same request. A page reads them all at once."""
-    known: dict[tuple[int, int], dict[str, Any]] = context.render_context.dicts[0].setdefault(__name__, {})
+    of_page: Any = context.render_context.dicts[0]
+    known: dict[tuple[int, int], dict[str, Any]] = of_page.setdefault(__name__, {})
     if place not in known:
         known |= {place: {}} | _opinions_in_result_of(place[0])
     return known[place]

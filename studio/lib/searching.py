@@ -14,7 +14,7 @@ def _in_any_case(character: str) -> str:
     return f"[{letters}]" if len(letters) > 1 or character in "*?[" else character
 
 
-class _Holds(Lookup):  # type: ignore[type-arg]
+class _Holds(Lookup):
     """SQLite's own search knows the case of ASCII letters only, and its regex calls Python for every row."""
 
     prepare_rhs = False

@@ -204,3 +204,23 @@ def test_a_long_name_leaves_room_for_the_conversation(editor):
     editor.keyboard.press("Enter")
     expect(editor.locator("h1")).to_contain_text("WWW")
     assert editor.locator("#editor").bounding_box()["y"] < 150
+
+
+def test_a_long_test_unfolds_where_it_is_clicked_and_keeps_what_is_being_typed(studio, page, serve):
+    bot = serve(lambda _: {"replies": ["Fine"]})
+    studio.load(suite(bot, case("Long", *(turn(f"say {n}", {"contains": "Fine"}) for n in range(1, 21)))))
+    page.goto(f"{studio.url}/?q=Long")
+    page.get_by_role("link", name="Long").click()
+    expect(messages(page)).to_have_count(6)
+    page.get_by_role("button", name="+ Add condition").first.click()
+    page.locator(".condition-form [name=text]").fill("half typed")
+    page.get_by_role("button", name="say 15").press("Enter")
+    expect(page.locator("#panel h2")).to_contain_text("turn 15")
+    expect(page.locator(".said > .handle")).to_have_text([f"⠿ Turn {n}" for n in (1, *range(13, 19))])
+    expect(page.locator(".condition-form [name=text]")).to_have_value("half typed")
+    page.get_by_role("button", name="Run test").click()
+    expect(page.locator(".folded .badge.passed")).to_have_count(13)
+    page.screenshot(path="/tmp/scratch/pages-a.png")
+    page.get_by_label("Move turn 18 with").press("ArrowDown")
+    expect(page.locator("#turns > li").nth(17)).to_contain_text("say 19")
+    expect(page.get_by_label("Move turn 19 with")).to_be_focused()

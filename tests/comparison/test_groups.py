@@ -96,7 +96,9 @@ def multiply(run, total):
     TurnResult.objects.bulk_create(
         TurnResult(**turn | {"id": None, "result_id": copy.pk}) for copy in copies for turn in turns
     )
-    Run.objects.filter(pk=run.pk).update(total=total, passed=run.passed * total, failed=run.failed * total)
+    Run.objects.filter(pk=run.pk).update(
+        total=total, passed=run.passed * total, failed=run.failed * total, revision=run.revision + 1
+    )
 
 
 def test_five_thousand_tests_take_no_more_queries_than_one_and_can_be_paged_and_searched(bot, play, show, admin):
@@ -115,11 +117,13 @@ def test_five_thousand_tests_take_no_more_queries_than_one_and_can_be_paged_and_
     multiply(run, 5000)
     assert queries() <= few < 20
     page = show(run, q="Copy 4")
-    assert [(group.size, len(group.entries)) for group in page.context["groups"]] == [(1111, 40)]
+    assert [(group.size, len(group.entries)) for group in page.context["groups"]] == [(1111, 20)]
     second = follow(follow(page, "Show all"), "Next")
-    assert groups(second) == {"newly-failing": [f"Copy {n}" for n in range(4089, 4289)]}
+    assert groups(second) == {
+        "newly-failing": [f"Copy {n}" for n in range(489, 500)] + [f"Copy {n}" for n in range(4000, 4089)]
+    }
     assert groups(follow(second, "Previous"))["newly-failing"][0] == "Copy 4"
-    assert ">Next<" not in show(run, show="newly-failing", page=25).text
+    assert ">Next<" not in show(run, show="newly-failing", page=50).text
 
 
 TESTS = st.lists(st.tuples(st.sampled_from("abcdef"), st.sampled_from("xyz")), unique_by=lambda test: test[0])
