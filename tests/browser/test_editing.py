@@ -220,7 +220,6 @@ def test_a_long_test_unfolds_where_it_is_clicked_and_keeps_what_is_being_typed(s
     expect(page.locator(".condition-form [name=text]")).to_have_value("half typed")
     page.get_by_role("button", name="Run test").click()
     expect(page.locator(".folded .badge.passed")).to_have_count(13)
-    page.screenshot(path="/tmp/scratch/pages-a.png")
     page.get_by_label("Move turn 18 with").press("ArrowDown")
     expect(page.locator("#turns > li").nth(17)).to_contain_text("say 19")
     expect(page.get_by_label("Move turn 19 with")).to_be_focused()

@@ -8,9 +8,9 @@ on("click", ".turn[data-folded]", async ({ id, dataset }) => {
   document.getElementById(id)?.scrollIntoView({ block: "nearest" });
 });
 
-// A turn in which something is being edited must not be folded away.
+// A turn in which something is being edited or moved must not be folded away.
 onRequest("config:request", ({ request }) => {
   request.body.set("first-open", document.getElementById("turns").dataset.firstOpen);
-  const busy = document.querySelectorAll(".turn:has(.slot > *, .message[hx-morph-skip])");
+  const busy = document.querySelectorAll(".turn:has(.slot > *, .message[hx-morph-skip], .handle:focus)");
   for (const turn of busy) request.body.append("keep-open", turn.dataset.turn);
 });
