@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import signal
 import sys
 import tempfile
 import time
@@ -88,6 +89,8 @@ class Sitting:
 
 def main() -> int:
     options = read_options()
+    # So that its servers are stopped when it is terminated, as they are on Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     cache = options.cache.resolve()
     cache.mkdir(parents=True, exist_ok=True)
     output = options.output or cache / time.strftime("table-%Y%m%d-%H%M%S.md")

@@ -43,7 +43,6 @@ class Studio:
         self.port = port
         self._cookies = CookieJar()
         self._opener = urllib.request.build_opener(urllib.request.HTTPCookieProcessor(self._cookies))
-        self._runs = 0
 
     @classmethod
     @contextmanager
@@ -86,10 +85,6 @@ class Studio:
             time.sleep(int(poll[2]) / 1000)
             page = self.open(poll[1].replace("&amp;", "&"), is_htmx=True) or page
         return time.perf_counter() - began
-
-    def next_report(self) -> Any:
-        self._runs += 1
-        return self.report(self._runs)
 
     def report(self, run: int) -> Any:
         return json.loads(self.open(f"/runs/{run}/download/json/"))
