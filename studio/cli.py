@@ -58,6 +58,8 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     # A variable left over from another Django project must not choose the settings.
     os.environ["DJANGO_SETTINGS_MODULE"] = "studio.settings"
+    # Looking for them reads every installed package's metadata.
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
     # Start-up and runs make many objects and few cycles, so the default threshold spends its time for nothing.
     gc.set_threshold(200_000, 20, 20)
     try:

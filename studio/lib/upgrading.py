@@ -73,6 +73,19 @@ def make_safety_copy(before: str) -> Path:
     return draft.rename(path)
 
 
+def _make_tables(shipped: set[tuple[str, str]]) -> None:
+    """Straight from the models. Each CI job starts with no database, and the migrations would take it seconds."""
+    from django.db.migrations.recorder import MigrationRecorder
+
+    recorder = MigrationRecorder(connection)
+    recorder.ensure_schema()
+    with connection.schema_editor() as editor:
+        for model in apps.get_models():
+            if model._meta.can_migrate(connection):
+                editor.create_model(model)
+        recorder.migration_qs.bulk_create(recorder.Migration(app=app, name=name) for app, name in sorted(shipped))
+
+
 def upgrade(*, safety_copy: bool = True) -> None:
     shipped = _shipped()
     with alone():
@@ -83,6 +96,9 @@ def upgrade(*, safety_copy: bool = True) -> None:
             )
         if applied == shipped:
             return
-        if applied and safety_copy and connection.vendor == "sqlite":
+        if not applied:
+            _make_tables(shipped)
+            return
+        if safety_copy and connection.vendor == "sqlite":
             logger.warning("Upgrading the database. A copy of it is in %s", make_safety_copy("upgrade"))
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)

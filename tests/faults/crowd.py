@@ -20,29 +20,29 @@ from tests.support.processes import wait_until
 TESTS_EDITED = 10
 
 
-def _edit(chance):
+def _edit(chance, suite):
     test, place = chance.randrange(TESTS_EDITED), chance.randrange(TURNS)
     turn, typed = test * TURNS + place + 1, f"case {test} turn {place}"
     return chance.choice(
         [
             (f"/tests/{test + 1}/", {}),
-            ("/suites/1/", {}),
+            (f"/suites/{suite}/", {}),
             (f"/tests/{test + 1}/turns/", {"user": "One more"}),
             (f"/turns/{turn}/", {"user": f"Edit {chance.random()}", "base": typed}),
             (f"/turns/{turn}/move/", {"to": str(chance.randrange(TURNS))}),
             (f"/turns/{turn}/conditions/save/", {"kind": "max_seconds", "max_seconds": "5"}),
-            ("/suites/1/tests/tag/", {"case": str(test + 1), "tags": chance.choice("abc")}),
+            (f"/suites/{suite}/tests/tag/", {"case": str(test + 1), "tags": chance.choice("abc")}),
         ]
     )
 
 
-def _browse(studio, seed, is_over):
+def _browse(site, seed, is_over):
     """Polls as the run's page does, and edits about once in five polls."""
     chance, answers, poll = random.Random(seed), Counter(), "/runs/1/"
 
     def ask(path, form):
         try:
-            page = studio.open(path, is_htmx=bool(form) or "seen=" in path, **form)
+            page = site.studio.open(path, is_htmx=bool(form) or "seen=" in path, **form)
         except urllib.error.HTTPError as error:
             answers[error.code] += 1
             return ""
@@ -53,7 +53,7 @@ def _browse(studio, seed, is_over):
         if found := re.search(r'id="poll" hx-get="([^"]+)"', ask(poll, {})):
             poll = html.unescape(found[1])
         if chance.random() < 0.2:
-            ask(*_edit(chance))
+            ask(*_edit(chance, site.suite))
     return answers
 
 
@@ -64,7 +64,7 @@ def visit(site, browsers, tests):
         site.start(far_end.document())
         site.start_run()
         with ThreadPoolExecutor(browsers) as pool:
-            visits = [pool.submit(_browse, site.studio, seed, is_over) for seed in range(browsers)]
+            visits = [pool.submit(_browse, site, seed, is_over) for seed in range(browsers)]
             try:
                 wait_until(lambda: time.sleep(0.5) or site.has_finished(), LONGEST_RUN)
             finally:

@@ -11,7 +11,7 @@ from tests.support.model import model_error, openai_answer, provider_data, verdi
 from tests.support.servers import Server
 from tests.support.suites import bot_data, case, suite, turn
 
-LIMITS = {"bot": 8, "model": 6}
+LIMITS = {"bot": 8, "model": 3}
 TIMEOUT = 4
 TURNS = 3
 # After one of these, a test has the verdict that it has without it.

@@ -37,7 +37,8 @@ class Embedded:
         self.studio.sign_up(self.home.setup_link)
 
     def start_run(self):
-        self.studio.open("/suites/1/run/", scope="suite")
+        [(self.suite,)] = self.rows("SELECT id FROM suites_suite WHERE name = 'Suite'")
+        self.studio.open(f"/suites/{self.suite}/run/", scope="suite")
 
     def has_finished(self):
         return bool(self.rows("SELECT 1 FROM runs_run WHERE finished_at IS NOT NULL"))

@@ -1,6 +1,7 @@
 """A studio on its way to PostgreSQL and back, and the compose file's commands."""
 
 import json
+import re
 import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
@@ -57,7 +58,7 @@ def test_the_compose_files_commands_make_a_working_studio_when_started_at_once(p
         studio, healthy = Studio(web.port), {"database": True, "workers": 2, "scheduler": True}
         wait_until(lambda: json.loads(studio.open("/health/")) == healthy, 120)
         studio.sign_up(web.setup_link)
-        studio.open("/suites/1/run/", scope="suite")
+        studio.open(re.search(r"/suites/\d+/", studio.open("/"))[0] + "run/", scope="suite")
         assert wait_until(lambda: (report := studio.report(1))["outcome"] != "running" and report)["passed"]
 
         postgres.stop()

@@ -56,3 +56,29 @@ def test_a_newer_database_is_refused_and_left_as_it_is(home):
         refused = home.command(*command)
         assert (refused.returncode, "newer version of Turnproof" in refused.stderr) == (2, True)
     assert contents(path) == before
+
+
+def shape(path):
+    """Each table's columns, keys and indexes, whatever their order and names."""
+    with closing(sqlite3.connect(path)) as database:
+
+        def ask(query, name):
+            return sorted(database.execute(query, [name]), key=repr)
+
+        return {
+            table: [
+                ask('SELECT name, type, "notnull", dflt_value, pk FROM pragma_table_info(?)', table),
+                ask('SELECT "from", "table" FROM pragma_foreign_key_list(?)', table),
+                sorted(
+                    (unique, partial, [*database.execute("SELECT name FROM pragma_index_info(?)", [name])])
+                    for name, unique, partial in ask('SELECT name, "unique", partial FROM pragma_index_list(?)', table)
+                ),
+            ]
+            for table in contents(path)
+        }
+
+
+def test_a_new_database_has_the_shape_of_an_upgraded_one(old_home, migrated):
+    upgraded = unpack(FOLDERS[0], old_home)
+    assert old_home.command("export", "Stored").returncode == 0
+    assert shape(migrated) == shape(upgraded)
