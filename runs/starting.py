@@ -24,6 +24,7 @@ from studio.exchange.loading import askers_in, case_data
 from studio.lib.conversation import Outcome
 from studio.lib.fields import seal
 from studio.lib.inserting import insert
+from studio.lib.transactions import reading
 from studio.suites.finding import live_cases
 from studio.suites.models import Case, Suite
 
@@ -96,7 +97,6 @@ def hand_over(
     return run
 
 
-@transaction.atomic
 def start_run(
     suite: Suite,
     cases: QuerySet[Case],
@@ -109,7 +109,8 @@ def start_run(
     only: ChosenRows | None = None,
 ) -> Run:
     """Raises CannotStartError or UnreadableSecretError."""
-    gathered = gather(suite, cases, Selection(scope, detail), bot, Wishes(options or Options()))
+    with reading():
+        gathered = gather(suite, cases, Selection(scope, detail), bot, Wishes(options or Options()))
     return hand_over(*gathered, person, only=only)
 
 

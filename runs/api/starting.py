@@ -1,6 +1,6 @@
 """Starts a run once, however often the request for it comes."""
 
-from django.db import transaction
+from django.db import IntegrityError
 from django.utils.crypto import salted_hmac
 from ninja.errors import HttpError
 
@@ -14,6 +14,7 @@ from runs.starting import hand_over
 from studio.accounts.models import User
 from studio.exchange.loading import find_suite
 from studio.lib.conversation import fingerprint
+from studio.lib.transactions import reading
 from studio.lib.web import CONFLICT
 
 
@@ -22,26 +23,34 @@ def _hash(*parts: object) -> str:
     return salted_hmac("run-request", fingerprint(parts), algorithm="sha256").hexdigest()
 
 
-@transaction.atomic
+def _earlier(request_key: str | None, digest: str) -> Run | None:
+    earlier = Run.objects.filter(request_key=request_key).first() if request_key else None
+    if earlier and earlier.request_digest != digest:
+        raise HttpError(CONFLICT, f"This Idempotency-Key started run {earlier.pk}, with another request.")
+    return earlier
+
+
 def start_once(order: RunOrder, person: User, key: str | None) -> tuple[Run, bool]:
     """The run, and whether it is new."""
     request_key, digest = _hash(person.pk, key) if key else None, _hash(order.model_dump())
-    if request_key:
-        # A repeat that arrives while the first request is still at work waits here for it.
-        User.objects.select_for_update(no_key=True).get(pk=person.pk)
-        if earlier := Run.objects.filter(request_key=request_key).first():
-            if earlier.request_digest != digest:
-                raise HttpError(CONFLICT, f"This Idempotency-Key started run {earlier.pk}, with another request.")
-            return earlier, False
-    with looking_up():
-        suite = find_suite(order.suite)
-        bot = bot_for(suite, order.bot)
-    wishes = Wishes(Options(**order.options.model_dump()), order.bot_url, order.labels)
-    run, plan, tests = gather(suite, *tagged(suite, order.tags), bot, wishes)
+    if earlier := _earlier(request_key, digest):
+        return earlier, False
+    with reading():
+        with looking_up():
+            suite = find_suite(order.suite)
+            bot = bot_for(suite, order.bot)
+        wishes = Wishes(Options(**order.options.model_dump()), order.bot_url, order.labels)
+        run, plan, tests = gather(suite, *tagged(suite, order.tags), bot, wishes)
     if plan.bot and order.bot_url is not None:
         check_preview(plan.bot.address, person)
     run.request_key, run.request_digest = request_key, digest
-    hand_over(run, plan, tests, person)
+    try:
+        hand_over(run, plan, tests, person)
+    except IntegrityError:
+        # A repeat that arrived at the same time took the key first.
+        if earlier := _earlier(request_key, digest):
+            return earlier, False
+        raise
     # One with nothing to play has ended already.
     run.refresh_from_db()
     return run, True
