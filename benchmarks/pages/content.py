@@ -6,7 +6,7 @@ from typing import Any
 
 from aiohttp import web
 
-from benchmarks.standins import openai_chat
+from benchmarks.standins import verdict_text
 
 JUDGES = [f"Manners {n}" for n in range(1, 6)]
 SCRIPT, SIMULATOR, SHAKY = "Names the city", "Hurried", "shaky"
@@ -70,14 +70,20 @@ def test(number: int) -> dict[str, Any]:
     return written
 
 
+async def _approve(request: web.Request) -> web.Response:
+    schema = (await request.json()).get("response_format", {}).get("json_schema", {}).get("schema")
+    choice = {"message": {"role": "assistant", "content": verdict_text(schema)}, "finish_reason": "stop"}
+    usage = {"prompt_tokens": 400, "completion_tokens": 20, "total_tokens": 420}
+    return web.json_response({"model": "stand-in", "choices": [choice], "usage": usage})
+
+
 class StandIns:
     """The bot and the model, on a thread of this process."""
 
     def __init__(self, port: int) -> None:
         self.has_bad_day = False
         app = web.Application()
-        app["model_ms"] = 0
-        app.add_routes([web.post("/bot", self._answer), web.post("/v1/chat/completions", openai_chat)])
+        app.add_routes([web.post("/bot", self._answer), web.post("/v1/chat/completions", _approve)])
         loop, runner = asyncio.new_event_loop(), web.AppRunner(app, access_log=None)
         loop.run_until_complete(runner.setup())
         loop.run_until_complete(web.TCPSite(runner, "127.0.0.1", port).start())

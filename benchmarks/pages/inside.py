@@ -34,7 +34,10 @@ def _pages(job: str, only: str) -> dict[str, Any]:
             measuring.profile(scene, visit)
         return {}
     with measuring.serving() if job == "time" else nullcontext() as port:
-        return {visit.name: measuring.measure(scene, visit, port) for visit in chosen}
+        figures = {visit.name: measuring.measure(scene, visit, port) for visit in chosen}
+        if port and re.search(only, measuring.IN_BROWSER):
+            figures[measuring.IN_BROWSER] = measuring.in_browser(scene, port)
+        return figures
 
 
 def main(job: str, detail: str = "") -> None:
@@ -52,6 +55,11 @@ def main(job: str, detail: str = "") -> None:
         gc.set_threshold(50_000, 20, 20)
         generate(int(detail))
         note.write_text(_size())
+    elif job == "growth":
+        from benchmarks.pages import growth
+
+        gc.set_threshold(50_000, 20, 20)
+        print(json.dumps(growth.measure(detail) if detail else list(growth.JOBS)))
     elif job != "migrate":
         print(json.dumps({"figures": _pages(job, detail), "size": note.read_text()}))
 

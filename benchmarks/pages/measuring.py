@@ -13,12 +13,14 @@ from urllib.parse import urlencode
 
 from django.db import connection
 
+from benchmarks.chromium import open_browser
 from benchmarks.pages.scene import Scene
 from benchmarks.pages.studios import ROOT
 from benchmarks.pages.visits import IDLE_MS, Visit
 from benchmarks.studio import TURNPROOF, free_port, started
 
 SAMPLES = 20
+IN_BROWSER, BROWSER_MS = "run, usable in Chromium", 500
 
 
 class WrongAnswerError(Exception):
@@ -118,3 +120,19 @@ def _percentile_95(scene: Scene, visit: Visit, port: int) -> float:
         _check(visit, response.status)
     line.close()
     return sorted(times[1:])[math.ceil(SAMPLES * 0.95) - 1]
+
+
+def in_browser(scene: Scene, port: int) -> dict[str, Any]:
+    """The slowest of five loads with an empty cache, until the results are listed and the scripts have run."""
+    site, times = f"http://127.0.0.1:{port}", []
+    with open_browser() as browser:
+        for _ in range(6):
+            with browser.new_context() as context:
+                context.add_cookies(
+                    [{"name": k, "value": v.value, "url": site} for k, v in scene.client.cookies.items()]
+                )
+                page = context.new_page()
+                page.goto(site + scene.run.get_absolute_url())
+                assert page.evaluate("!!window.htmx") and page.locator("#results [id^=result-]").count() > 1
+                times.append(page.evaluate("performance.getEntriesByType('navigation')[0].loadEventStart"))
+    return {"goal": BROWSER_MS, "ms": max(times[1:]), "queries": 0}
