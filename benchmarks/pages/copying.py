@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from runs.models import AgentVerdict, Result, Run, TurnResult
 
-_SAME_TURN = " AND ".join(f'was."{key}" = turn."{key}"' for key in ("repeat", "attempt", "position", "step"))
+_SAME_TURN = " AND ".join(f'was."{key}" = turn."{key}"' for key in ("repeat", "attempt", "position"))
 
 
 def _insert(model: type[Model], source: str, parameters: Any = (), **changed: str) -> None:
