@@ -11,6 +11,8 @@ from studio.lib.text import as_json, normalise, read_cell, shorten
 
 _BRACES = re.compile(r"\{\{([^{}]{1,200})\}\}")
 _QUANTIFIER = re.compile(r"[*+?]|\{[0-9,]+\}")
+# Parts of a pattern that pad a value out, and ask for next to nothing by themselves.
+_PADDING = re.compile(r"\\[bsw]|\(\?[a-z]*[):]|[.*+?() ]")
 
 Given = Mapping[str, Any]
 
@@ -76,6 +78,17 @@ def fill_pattern(pattern: str, given: Given) -> str:
         return f"(?:{escaped})" if _QUANTIFIER.match(pattern, found.end()) else escaped
 
     return _BRACES.sub(literal, pattern)
+
+
+def _is_hollow(pattern: str, given: Given) -> bool:
+    """Whether blank values leave nothing but padding of the pattern, or of one of its choices."""
+    bare = _PADDING.sub("", _BRACES.sub(lambda found: "\0" if _is_blank(given, _name(found)) else "x", pattern))
+    choices = [bare] if "(" in re.sub(r"\(\?[a-z]+\)", "", pattern) else bare.split("|")
+    return any(re.fullmatch(r"\^?\x00+|\x00+\$", choice) for choice in choices)
+
+
+def _is_blank(given: Given, name: str) -> bool:
+    return name in given and not spelt(given[name]).strip()
 
 
 def fill_value(value: Any, given: Given) -> Any:
@@ -158,6 +171,9 @@ class Fillable(Spec):
             except ValidationError as error:
                 place, message = problems(error)[0]
                 raise FieldError(place or next(iter(changes)), message) from None
+            for field in changes:
+                if self.uses[field] is PATTERN and _is_hollow(getattr(self, field), given):
+                    raise FieldError(field, "A value is empty, so any text would match it.")
         if field := filled.unfilled:
             raise FieldError(field, "It must be a number.")
         return filled

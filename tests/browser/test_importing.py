@@ -25,6 +25,7 @@ def test_a_spreadsheet_is_mapped_previewed_and_imported_and_its_test_says_what_i
             page.get_by_label(column, exact=True).select_option(label=use)
     expect(preview(page)).to_contain_text("1 test, with 1 turn and 1 condition")
     expect(preview(page)).to_contain_text("Fragen.xlsx, line 2 (Katze)")
+    expect(page.get_by_role("link", name="1 thing not carried over")).to_be_in_viewport()
     press_import(page)
     page.get_by_role("link", name="Katze").click()
     expect(page.locator("#lost")).to_contain_text("The column “Laune” was not understood")

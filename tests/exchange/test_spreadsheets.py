@@ -260,3 +260,7 @@ def test_any_text_gives_tests_or_a_message(text):
         assert source.document.tests or source.losses
     except FileError as error:
         assert str(error).startswith("tests.csv")
+
+
+def test_seconds_may_be_typed_in_full_width_digits():
+    assert conditions("max_seconds", "\uff12\uff0e\uff15", ignore_case=False) == [{"max_seconds": 2.5}]

@@ -4,9 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from conditions.kinds import read_condition
 from studio.exchange.document import CaseDocument
 from studio.exchange.expansion import expand, expanded_size
 from studio.lib.placeholders import fill_pattern, fill_text, fill_value, names_in
+from studio.lib.spec import FieldError
 from studio.lib.text import normalise
 from studio.suites.rows import ROW_ID, identified
 from tests.support.suites import case, turn
@@ -157,3 +159,19 @@ def test_a_cell_that_makes_a_condition_invalid_is_a_fault_of_its_row_alone(condi
     good, bad = instances(condition, rows=[{"v": "2"}, {"v": value}])
     assert good.faults == []
     assert bad.fault.startswith("Turn 1, condition 1: With the values of row 2: ")
+
+
+@pytest.mark.parametrize(
+    "pattern", [r"\b{{ a }}\b", "(?i).*{{ a }}.*", "(?i)yes|{{ a }}", r"^\s*({{ a }})", "{{ a }}$"]
+)
+@pytest.mark.parametrize("cell", ["", " "])
+def test_a_blank_cell_cannot_make_a_regex_that_any_reply_matches(pattern, cell):
+    for condition in ({"regex": pattern}, {"slot": "s", "match": "regex", "value": pattern}):
+        assert read_condition(condition).filled({"a": "x"})
+        with pytest.raises(FieldError, match="any text would match"):
+            read_condition(condition).filled({"a": cell})
+
+
+@pytest.mark.parametrize("pattern", ["Dear {{ a }}Smith", "^{{ a }}$", "(Mr|{{ a }}|Ms) Smith", "{{ a }}{{ b }}"])
+def test_a_blank_cell_may_be_a_part_of_a_regex(pattern):
+    assert "{{" not in read_condition({"regex": pattern}).filled({"a": "", "b": "x"}).regex

@@ -10,7 +10,7 @@ from studio.lib.forms import Growing, TypedText, checkbox, read_json
 
 class SlotForm(ConditionForm[Slot]):
     spec_class = Slot
-    options = ("negate", "this_turn", "last_value", "with_opening", "as_json", "same_type")
+    options = ("negate", "this_turn", "as_json", "same_type", "last_value", "with_opening")
     error_fields = {"match": "test"}
 
     slot = name_field("Slot name", "slots")

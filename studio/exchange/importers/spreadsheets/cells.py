@@ -1,6 +1,7 @@
 """The conditions that one cell stands for. What cannot be understood raises ValueError."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
@@ -83,7 +84,7 @@ def _calls(cell: str) -> Iterator[dict[str, Any]]:
 
 
 def _seconds(cell: str) -> float:
-    if not (found := _SECONDS.fullmatch(cell.strip())):
+    if not (found := _SECONDS.fullmatch(unicodedata.normalize("NFKC", cell).strip())):
         raise ValueError(f"“{shorten(cell, 40)}” must be a number of seconds, such as 2.5.")
     return float(found[1].replace(",", "."))
 
