@@ -127,7 +127,6 @@ def _variants(s: Scene) -> Iterator[Visit]:
     for kind in ("script", "simulator"):
         yield Visit(f"agents, {kind}", reverse("agents", args=[kind]))
         yield Visit(f"agent, {kind}", s.agents[kind].get_absolute_url())
-    yield Visit("run, not opened before", run, prepare=s.forget_runs)
     yield Visit("run, live, poll with news", f"{live}?seen=0", is_htmx=True)
     for name, path in {
         "run": s.poll_of(live),
@@ -137,6 +136,8 @@ def _variants(s: Scene) -> Iterator[Visit]:
         "runs": s.poll_of("/runs/"),
     }.items():
         yield Visit(f"idle poll of {name}", path, is_htmx=True, goal=IDLE_MS)
+    # Last, since it gives the polls news.
+    yield Visit("run, not opened before", run, prepare=s.forget_runs)
 
 
 def _edits(case: Case, label: str) -> Iterator[Visit]:
