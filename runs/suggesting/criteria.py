@@ -79,7 +79,6 @@ async def suggest_criteria(
         suggestions.append(
             {
                 "condition": spec.as_data(),
-                "spec": {"phrases": spec.phrases},
                 "verdict": verdict.as_data(stage.masker),
                 "notes": [verdict.message, *notes] if verdict.outcome is Outcome.PASSED else notes,
             }

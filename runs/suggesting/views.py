@@ -40,7 +40,6 @@ def _tried(ideas: list[Idea], scene: Scene, given: Given, *, is_suspect: bool) -
     return [
         {
             "condition": spec.as_data(),
-            "spec": spec,
             "verdict": verdict,
             "notes": idea.notes,
             "is_ticked": verdict["outcome"] == Outcome.PASSED and not (idea.is_doubtful or is_suspect),
