@@ -29,5 +29,5 @@ def explained(mark: str) -> list[str]:
 
 
 def tagged(tag: str, mark: str, text: str) -> str:
-    defused = _CONTROL_TOKEN.sub(r"\g<0> ", text)
+    defused = _CONTROL_TOKEN.sub(lambda found: f"{found[0]} ", text)
     return f"<{tag}{mark}>{defused}</{tag}{mark}>"

@@ -17,7 +17,9 @@ from studio.suites.spec import TurnSettings
 async def grade(conditions: Sequence[ConditionSpec], scene: Scene) -> list[Verdict]:
     if all(condition.plain for condition in conditions):
         return [await condition.evaluate(scene) for condition in conditions]
-    return await asyncio.gather(*(condition.evaluate(scene) for condition in conditions))
+    async with asyncio.TaskGroup() as group:
+        asked = [None if condition.plain else group.create_task(condition.evaluate(scene)) for condition in conditions]
+        return [await (task or condition.evaluate(scene)) for task, condition in zip(asked, conditions, strict=True)]
 
 
 async def take_turn(

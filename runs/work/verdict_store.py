@@ -6,6 +6,7 @@ from django.db.models import F
 
 from runs.models import KeptVerdict, RequestPart, Review
 from runs.work.database import in_database
+from studio.lib.inserting import insert
 
 
 def _find(request: str) -> dict[str, Any] | None:
@@ -19,8 +20,8 @@ def _find(request: str) -> dict[str, Any] | None:
 
 
 def _keep(verdicts: dict[str, dict[str, Any]]) -> None:
-    rows = [KeptVerdict(request=request, verdict=verdict) for request, verdict in sorted(verdicts.items())]
-    KeptVerdict.objects.bulk_create(rows, update_conflicts=True, update_fields=["verdict"], unique_fields=["request"])
+    rows = [{"request": request, "verdict": verdict} for request, verdict in sorted(verdicts.items())]
+    insert(KeptVerdict, rows, replacing="verdict")
 
 
 class StoredVerdicts:

@@ -10,8 +10,13 @@ MOST_VALUES = 30_000
 _NEED_NO_PREPARING = (models.BooleanField, models.CharField, models.FloatField, models.IntegerField, models.TextField)
 
 
-def insert(model: type[models.Model], rows: Sequence[Mapping[str, Any]], using: str = DEFAULT_DB_ALIAS) -> list[Any]:
-    """Gives their primary keys. Each row has the same columns, as `run_id`; the others get their fields' defaults."""
+def insert(
+    model: type[models.Model], rows: Sequence[Mapping[str, Any]], using: str = DEFAULT_DB_ALIAS, *, replacing: str = ""
+) -> list[Any]:
+    """Gives their primary keys. Each row has the same columns, as `run_id`; the others get their fields' defaults.
+
+    With `replacing`, a row whose primary key exists gets that column's new value.
+    """
     if not rows:
         return []
     database, meta = connections[using], model._meta
@@ -32,10 +37,12 @@ def insert(model: type[models.Model], rows: Sequence[Mapping[str, Any]], using: 
     quote, width = database.ops.quote_name, len(fields)
     into = f"INSERT INTO {quote(meta.db_table)} ({', '.join(quote(str(field.column)) for field in fields)})"
     gaps, step = f"({','.join(['%s'] * width)})", MOST_VALUES // width * width
+    key = quote(str(meta.pk.column))
+    clash = f"ON CONFLICT ({key}) DO UPDATE SET {quote(replacing)} = EXCLUDED.{quote(replacing)}" if replacing else ""
     keys: list[Any] = []
     with database.cursor() as cursor:
         for start in range(0, len(values), step):
             batch = values[start : start + step]
-            sql = f"{into} VALUES {','.join([gaps] * (len(batch) // width))} RETURNING {quote(str(meta.pk.column))}"
-            keys += [key for (key,) in cursor.execute(sql, batch).fetchall()]
+            sql = f"{into} VALUES {','.join([gaps] * (len(batch) // width))} {clash} RETURNING {key}"
+            keys += [found for (found,) in cursor.execute(sql, batch).fetchall()]
     return keys
