@@ -14,7 +14,8 @@ def summarise(set_up, rounds):
     print(f"\n{set_up}: {sum(not findings.broken for findings in rounds)} of {len(rounds)} rounds held.")
     print(f"  {sum(findings.restarted for findings in rounds):,} tests were taken over.")
     print(f"  A dead worker showed within {max(shown, default=0):.1f} s.")
-    print(f"  {sum(findings.sent_by_the_dead for findings in rounds)} requests of dead workers passed a limit.")
+    passed = sum(findings.sent_by_the_dead > 0 for findings in rounds)
+    print(f"  In {passed} rounds, a dead worker's request came on top of a full limit.")
     for who, times in sum((findings.limits_reached for findings in rounds), Counter()).items():
         print(f"  The {who}'s limit was reached in {times} rounds.")
     for kind, times in sorted(sum((findings.fired for findings in rounds), Counter()).items()):

@@ -40,7 +40,7 @@ def kill_a_worker(site, chance):
 
 
 def pause_a_worker_past_its_claim(site, chance):
-    pid, seconds = _until_shown(site, chance, site.pause)
+    pid, seconds = _until_shown(site, chance, site.pause_for_long)
     time.sleep(chance.uniform(0, 2))
     site.raised_at[pid] = time.monotonic()
     site.resume(pid)

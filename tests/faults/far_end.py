@@ -56,7 +56,7 @@ class FarEnd:
         return "error" if kind in LASTING else "failed" if n % 10 == 4 else "passed"
 
     def _count_in_flight(self, who):
-        """A worker that wakes after it was declared dead may finish sending what it had begun, and is not live."""
+        """A worker that was declared dead may have a request that hangs, or finish sending one as it wakes."""
         ports = [line.get_extra_info("peername")[1] for line in self._in_flight[who] if not line.is_closing()]
         if len(ports) > LIMITS[who]:
             live = set(ports) - self.ports_of_the_dead()

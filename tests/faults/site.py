@@ -14,7 +14,13 @@ from benchmarks.services import Postgres, Redis
 from benchmarks.studio import Studio
 from tests.support.processes import Home, wait_until
 
+# 15 s from its last heartbeat, which may be 2 s old.
+SECONDS_UNTIL_DEAD = 12
 SEND_WAKE_UPS = "from studio.celery import app\nfor _ in range(10): app.send_task('play_run', [{}])"
+
+
+def _ports(pid):
+    return {line.laddr.port for line in psutil.Process(pid).net_connections()}
 
 
 class Embedded:
@@ -24,11 +30,14 @@ class Embedded:
         self.home = Home(folder)
         # By process id: when a worker that had been declared dead was woken.
         self.raised_at = {}
+        # The ports that a worker had open when it was paused, and when it may be declared dead.
+        self.left_open = []
 
     def ports_of_the_dead(self):
-        """Of workers that were woken just now, which is before they can have joined again."""
+        """Those that they left open, and those of workers woken just now, before they can have joined again."""
         pids = [pid for pid, then in self.raised_at.items() if time.monotonic() - then < 2]
-        return {line.laddr.port for pid in pids for line in psutil.Process(pid).net_connections()}
+        left_open = (ports for ports, dead_at in self.left_open if time.monotonic() > dead_at)
+        return set().union(*map(_ports, pids), *left_open)
 
     def start(self, document):
         self.home.load(document)
@@ -109,6 +118,10 @@ class Team(Embedded):
     def pause(self, pid):
         self.paused.add(pid)
         os.kill(pid, signal.SIGSTOP)
+
+    def pause_for_long(self, pid):
+        self.pause(pid)
+        self.left_open.append((_ports(pid), time.monotonic() + SECONDS_UNTIL_DEAD))
 
     def resume(self, pid):
         os.kill(pid, signal.SIGCONT)
