@@ -1,15 +1,17 @@
 """The last that a bot said in a test, from a run or from talking, laid over the test as it stands now."""
 
 import asyncio
+from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Prefetch, Sum
+from django.db.models import Count, Prefetch, Sum, prefetch_related_objects
 from django.db.models.functions import Length
 from django.urls import reverse
 
+from agents.models import Agent
 from agents.toolkit import Toolkit
 from conditions.models import Condition
 from conditions.spec import ConditionSpec, Scene, blind_spot
@@ -191,8 +193,7 @@ class Latest:
         }
 
     def steps(self) -> list[EditorStep]:
-        conditions = Prefetch("conditions", Condition.objects.select_related("agent__current__provider"))
-        turns = list(self.case.turns.select_related("simulator__current__provider").prefetch_related(conditions))
+        turns, conditions = _turns_and_conditions(self.case)
         seeded = fill_value(self.case.settings.get("slots", {}), self.filling.given)
         specs = [self.filling.attempt(turn.spec)[0] for turn in turns]
         heard_by_id = self._heard()
@@ -200,7 +201,7 @@ class Latest:
         bot_changed = bool(self.bot and since and self.bot.changed_at > since)
         toolkit = Toolkit()
         bot_spec = self.bot.spec if self.bot else None
-        used = {condition.agent for turn in turns for condition in turn.conditions.all() if condition.agent}
+        used = {condition.agent for turn in turns for condition in conditions[turn.pk] if condition.agent}
         used |= {turn.simulator for turn in turns if turn.simulator}
         agents = {(agent.kind, agent.name): agent.spec for agent in used}
         conversation: list[Exchange] = []
@@ -208,7 +209,7 @@ class Latest:
         is_whole, is_recast = True, False
         hashes = conversation_hashes(seeded, (spec.stimulus for spec in specs))
         for turn, spec, digest in zip(turns, specs, hashes, strict=True):
-            step = EditorStep(len(steps) + 1, spec.user, "", [], turn=turn, conditions=list(turn.conditions.all()))
+            step = EditorStep(len(steps) + 1, spec.user, "", [], turn=turn, conditions=conditions[turn.pk])
             step.is_greeting, step.simulated = turn.is_greeting, spec.as_data() if spec.simulate else None
             step.heard = heard = heard_by_id.get(turn.uid)
             step.earlier_slots = (conversation[-1].reply.slots or {}) if conversation else seeded
@@ -251,6 +252,19 @@ class Latest:
         if "stale" in statuses:
             return "stale"
         return "unchecked" if "" in statuses or not statuses else outcome
+
+
+def _turns_and_conditions(case: Case) -> tuple[list[Turn], dict[int, list[Condition]]]:
+    """Prefetching the conditions would make a queryset for each turn, and joining an agent for each condition."""
+    agents = Agent.objects.select_related("current__provider")
+    turns = list(case.turns.all())
+    conditions = list(Condition.objects.filter(turn__case=case))
+    prefetch_related_objects([turn for turn in turns if turn.simulator_id], Prefetch("simulator", agents))
+    prefetch_related_objects([each for each in conditions if each.agent_id], Prefetch("agent", agents))
+    by_turn = defaultdict(list)
+    for condition in conditions:
+        by_turn[condition.turn_id].append(condition)
+    return turns, by_turn
 
 
 def _are_alike(one: ConditionSpec, other: ConditionSpec) -> bool:

@@ -9,6 +9,9 @@ from django.urls import get_resolver
 from studio.lib.processes import leave_with_serve
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "studio.settings"
+if (_database := settings.DATABASES["default"])["ENGINE"].endswith("sqlite3"):
+    # Pages that look through thousands of rows take a third less time.
+    _database["OPTIONS"]["init_command"] += "; PRAGMA mmap_size=2000000000"
 _django = get_wsgi_application()
 leave_with_serve()
 

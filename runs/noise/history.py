@@ -1,7 +1,7 @@
 """A test's recent results, and a suite's flakiest tests and conditions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import pairwise, starmap
@@ -96,14 +96,17 @@ def history_of(result: Result) -> History:
     )
 
 
-def _in_recent_runs(suite: Suite, bot: Bot | None) -> QuerySet[Result]:
-    runs = suite.runs.filter(bot=bot).exclude(scope=Run.Scope.REGRADE).values_list("pk", flat=True)
-    return Result.objects.filter(run__in=list(runs[:RUNS_SEARCHED])).exclude(status__in=UNFINISHED)
+def _recent_runs(suite: Suite, bot: Bot | None) -> set[int]:
+    return set(suite.runs.filter(bot=bot).exclude(scope=Run.Scope.REGRADE).values_list("pk", flat=True)[:RUNS_SEARCHED])
 
 
-def _by_row(results: QuerySet[Result]) -> dict[tuple[int | None, str], History]:
+def _finished() -> QuerySet[Result]:
+    return Result.objects.exclude(status__in=UNFINISHED).order_by()
+
+
+def _by_row(newest_first: Iterable[Past]) -> dict[tuple[int | None, str], History]:
     found: defaultdict[tuple[int | None, str], History] = defaultdict(History)
-    for result in _read(results.order_by("-pk")):
+    for result in newest_first:
         if len(kept := found[result.case_id, result.row_uid].results) < RECENT:
             kept.insert(0, result)
     return found
@@ -111,7 +114,7 @@ def _by_row(results: QuerySet[Result]) -> dict[tuple[int | None, str], History]:
 
 def histories(suite: Suite, bot: Bot | None, cases: Sequence[Case]) -> dict[int | None, History]:
     """Each time that a test was played whole. Its worst row stands for a test with rows."""
-    recent = _in_recent_runs(suite, bot).filter(case__in=cases)
+    recent = _finished().filter(run__in=_recent_runs(suite, bot), case__in=cases)
     found: defaultdict[int | None, History] = defaultdict(History)
     for result in _read(recent.filter(starts_whole_test=True).order_by("-pk")):
         if len(found[result.case_id].results) < RECENT:
@@ -153,13 +156,16 @@ class FlakyCondition:
 
 def flakiest(suite: Suite, bot: Bot | None) -> tuple[list[Flaky], list[FlakyCondition]]:
     troubled = Q(status=Outcome.FAILED) | ~Q(original_status="") | Q(flaky=True) | ~Q(repeats=[])
-    recent = _in_recent_runs(suite, bot)
-    suspects = recent.filter(troubled, case__in=suite.cases.all())
-    found = _by_row(recent.filter(case__in=suspects.values("case"), row_uid__in=suspects.values("row_uid")))
+    runs = _recent_runs(suite, bot)
+    suspects = set(_finished().filter(troubled, run__in=runs).values_list("case", "row_uid"))
+    # By test and from a first key on. Naming the runs would have all their results read a second time.
+    first = Result.objects.filter(run__in=runs).aggregate(first=Min("pk"))["first"] or 0
+    theirs = _finished().filter(case__in={pk for pk, _ in suspects if pk}, pk__gte=first).order_by("-pk")
+    found = _by_row(past for past in _read(theirs) if past.run_id in runs and (past.case_id, past.row_uid) in suspects)
     unstable = {key: history for key, history in found.items() if history.is_unstable}
     tests = [
         Flaky(case, filling, unstable[case.pk, filling.row_id])
-        for case in Case.objects.in_bulk({pk for pk, _ in unstable}).values()
+        for case in suite.cases.in_bulk({pk for pk, _ in unstable}).values()
         for filling in case.fillings
         if (case.pk, filling.row_id) in unstable
     ]

@@ -47,11 +47,13 @@ def runs(request: Request) -> HttpResponse:
         filters.append({"name": name, "anything": anything, "chosen": key, "choices": choices})
 
     page = Paginator(found, 50).get_page(word(request, "page"))
-    going = [run for run in page if not run.finished_at]
-    no_worker = any(not run.owner for run in going) and not a_worker_is_alive()
-    cursor = fingerprint([no_worker, [(run.pk, run.revision) for run in page]])
+    listed: Any = page.object_list
+    states = list(listed.values_list("pk", "revision", Q(finished_at=None, owner="")))
+    no_worker = any(needs_one for _, _, needs_one in states) and not a_worker_is_alive()
+    cursor = fingerprint([no_worker, states])
     if word(request, "seen") == cursor:
         return nothing_new()
+    going = [run for run in page if not run.finished_at]
     read_overrulings_of_runs(page)
     context = {"page": page, "filters": filters, "going": going, "no_worker": no_worker, "cursor": cursor}
     context |= {"search": search, "is_filtered": search or any(entry["chosen"] for entry in filters)}
