@@ -114,24 +114,26 @@ def start_run(
     return hand_over(*gathered, person, only=only)
 
 
-@transaction.atomic
 def start_regrade(source: Run, person: User) -> Run:
     """Today's conditions and agents on the run's stored replies. Raises CannotStartError or UnreadableSecretError."""
     if not source.finished_at:
         raise CannotStartError("A run can be re-graded once it has finished.")
-    # A re-grade holds only the replies that it reached.
-    source = regraded(source) or source
-    tests = case_data(live_cases().filter(pk__in=source.results.values("case")))
-    if not tests:
-        raise CannotStartError("None of this run's tests is in the studio, so there are no conditions to grade with.")
-    plan = plan_for(None, askers_in(tests.values()))
-    # Only to name it: it comes without its secrets and is never called.
-    frozen = Plan.from_data(source.plan, Credentials())
-    plan.bot = frozen.bot
-    choose(plan, replace(frozen.options, reuse=True))
-    run = Run(suite=source.suite, suite_name=source.suite_name, bot=source.bot, replied_at=source.replied_at)
-    run.scope, run.scope_detail = Run.Scope.REGRADE, f"run {source.pk}"
-    # They say what gave the replies, and those stay the same.
-    run.labels, run.bot_name = source.labels, source.bot_name
-    sources = {(case, row): pk for case, row, pk in source.results.values_list("case", "row_uid", "pk")}
+    with reading():
+        # A re-grade holds only the replies that it reached.
+        source = regraded(source) or source
+        tests = case_data(live_cases().filter(pk__in=source.results.values("case")))
+        if not tests:
+            raise CannotStartError(
+                "None of this run's tests is in the studio, so there are no conditions to grade with."
+            )
+        plan = plan_for(None, askers_in(tests.values()))
+        # Only to name it: it comes without its secrets and is never called.
+        frozen = Plan.from_data(source.plan, Credentials())
+        plan.bot = frozen.bot
+        choose(plan, replace(frozen.options, reuse=True))
+        run = Run(suite=source.suite, suite_name=source.suite_name, bot=source.bot, replied_at=source.replied_at)
+        run.scope, run.scope_detail = Run.Scope.REGRADE, f"run {source.pk}"
+        # They say what gave the replies, and those stay the same.
+        run.labels, run.bot_name = source.labels, source.bot_name
+        sources = {(case, row): pk for case, row, pk in source.results.values_list("case", "row_uid", "pk")}
     return hand_over(run, plan, tests, person, sources, rows_of(source.results.all()))
