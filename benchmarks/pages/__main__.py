@@ -70,16 +70,17 @@ def main() -> bool:
     options = parser.parse_args()
     studios = Studios(options.cache, options.postgres)
 
-    def on(tests: int) -> str:
+    def on(tests: int, job: str = options.job) -> str:
         with studios.copy_of(tests) as environment:
-            return inside(environment, options.job, options.only)
+            return inside(environment, job, options.only)
 
     if options.job == "growth":
         return _print_growth(*(_growth(studios, tests, options.only) for tests in (options.tests // 10, options.tests)))
     if options.job == "profile":
         print(on(options.tests))
         return True
-    small, big = (json.loads(on(tests)) for tests in (options.tests // 10, options.tests))
+    small = json.loads(on(options.tests // 10, "glance" if options.job == "time" else options.job))
+    big = json.loads(on(options.tests))
     return _print_pages(small, big, "95th percentile" if options.job == "time" else "processor time")
 
 

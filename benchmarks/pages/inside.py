@@ -33,8 +33,8 @@ def _pages(job: str, only: str) -> dict[str, Any]:
         for visit in chosen:
             measuring.profile(scene, visit)
         return {}
-    with measuring.serving() if job == "time" else nullcontext() as port:
-        figures = {visit.name: measuring.measure(scene, visit, port) for visit in chosen}
+    with measuring.serving() if job != "count" else nullcontext() as port:
+        figures = {visit.name: measuring.measure(scene, visit, port, is_brief=job == "glance") for visit in chosen}
         if port and re.search(only, measuring.IN_BROWSER):
             figures[measuring.IN_BROWSER] = measuring.in_browser(scene, port)
         return figures

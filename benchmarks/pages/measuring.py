@@ -19,7 +19,7 @@ from benchmarks.pages.studios import ROOT
 from benchmarks.pages.visits import IDLE_MS, Visit
 from benchmarks.studio import TURNPROOF, free_port, started
 
-SAMPLES = 20
+SAMPLES, FEW = 20, 5
 IN_BROWSER, BROWSER_MS = "run, usable in Chromium", 500
 
 
@@ -90,15 +90,18 @@ def serving() -> Iterator[int]:
         yield port
 
 
-def measure(scene: Scene, visit: Visit, port: int | None) -> dict[str, Any]:
+def measure(scene: Scene, visit: Visit, port: int | None, *, is_brief: bool) -> dict[str, Any]:
     try:
         figures = count(scene, visit)
-        return figures | {"goal": visit.goal, "ms": _percentile_95(scene, visit, port) if port else figures["cpu"]}
+        return figures | {
+            "goal": visit.goal,
+            "ms": _percentile_95(scene, visit, port, is_brief) if port else figures["cpu"],
+        }
     except WrongAnswerError as error:
         return {"goal": visit.goal, "ms": 0, "queries": 0, "fault": str(error)}
 
 
-def _percentile_95(scene: Scene, visit: Visit, port: int) -> float:
+def _percentile_95(scene: Scene, visit: Visit, port: int, is_brief: bool) -> float:
     """In milliseconds, until the last byte, after one request that is not counted."""
     cookies = {name: cookie.value for name, cookie in scene.client.cookies.items()}
     headers = {
@@ -118,8 +121,10 @@ def _percentile_95(scene: Scene, visit: Visit, port: int) -> float:
         response.read()
         times.append((time.perf_counter() - began) * 1000)
         _check(visit, response.status)
+        if len(times) > FEW and (is_brief or max(times[1:]) < visit.goal / 2):
+            break
     line.close()
-    return sorted(times[1:])[math.ceil(SAMPLES * 0.95) - 1]
+    return sorted(times[1:])[math.ceil(len(times[1:]) * 0.95) - 1]
 
 
 def in_browser(scene: Scene, port: int) -> dict[str, Any]:
