@@ -7,6 +7,7 @@ from typing import Any
 
 from django.urls import URLPattern, URLResolver, get_resolver, reverse
 
+from agents.models import Provider
 from benchmarks.pages.scene import Scene
 from conditions.models import Condition
 from studio.suites.models import Case
@@ -64,7 +65,7 @@ def _arguments(s: Scene) -> dict[str, list[Any]]:
         "/bots/": [s.bot.pk],
         "/coverage/bots/": [s.bot.pk],
         "/coverage/seen/": [s.sighting.pk],
-        "/models/": [1],
+        "/models/": [Provider.objects.get().pk],
         "/schedules/": [s.schedule.pk],
         "/notifications/": [s.destination.pk],
         "/script-access/hosts/": [s.host.pk],

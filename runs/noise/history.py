@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise, starmap
 from typing import Any
 
-from django.db.models import Min, Q, QuerySet
+from django.db.models import F, Min, Q, QuerySet
 
 from conditions.kinds import read_condition
 from conditions.spec import ConditionSpec
@@ -159,7 +159,8 @@ def flakiest(suite: Suite, bot: Bot | None) -> tuple[list[Flaky], list[FlakyCond
     runs = _recent_runs(suite, bot)
     suspects = set(_finished().filter(troubled, run__in=runs).values_list("case", "row_uid"))
     # By test and from a first key on. Naming the runs would have all their results read a second time.
-    first = Result.objects.filter(run__in=runs).aggregate(first=Min("pk"))["first"] or 0
+    # Without the sum, PostgreSQL would look for the least key among all older results.
+    first = Result.objects.filter(run__in=runs).aggregate(first=Min(F("pk") + 0))["first"] or 0
     theirs = _finished().filter(case__in={pk for pk, _ in suspects if pk}, pk__gte=first).order_by("-pk")
     found = _by_row(past for past in _read(theirs) if past.run_id in runs and (past.case_id, past.row_uid) in suspects)
     unstable = {key: history for key, history in found.items() if history.is_unstable}

@@ -5,6 +5,7 @@ from typing import Any
 
 from django import template
 from django.db.models import Max
+from django.utils.html import format_html_join
 
 from conditions.offers import offers
 from runs.folding import open_turns
@@ -15,6 +16,7 @@ from runs.review.originals import read_overrulings, read_overrulings_of_runs
 from runs.standing import Standing, standings
 from studio.bots.models import Bot
 from studio.lib.conversation import Reply
+from studio.lib.tags import mark
 from studio.suites.models import Case, Suite
 
 register = template.Library()
@@ -67,3 +69,12 @@ def with_last_run(suites: Iterable[Suite]) -> list[tuple[Suite, Run | None]]:
 @register.simple_tag
 def recent_results(result: Result) -> History:
     return history_of(result)
+
+
+@register.filter
+def linked_marks(history: History) -> str:
+    """A suite's page has hundreds, which a template's loop draws several times slower."""
+    link = '<a href="{0}" title="Run {1}{2}">{3}<span class="unseen-label">in run {1}</span></a>'
+    notes = (", flaky" * past.flaky + ", overruled" * bool(past.original_status) for past in history.results)
+    parts = zip(history.results, notes, strict=True)
+    return format_html_join("", link, ((p.get_absolute_url(), p.run_id, note, mark(p.status)) for p, note in parts))
