@@ -21,9 +21,9 @@ from studio.accounts.audit import Topic, record
 from studio.accounts.models import User
 from studio.bots.models import Bot
 from studio.exchange.loading import askers_in, case_data
+from studio.lib.bulk import insert
 from studio.lib.conversation import Outcome
 from studio.lib.fields import seal
-from studio.lib.inserting import insert
 from studio.lib.transactions import reading
 from studio.suites.finding import live_cases
 from studio.suites.models import Case, Suite

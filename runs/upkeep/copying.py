@@ -12,7 +12,7 @@ from django.core.management.color import no_style
 from django.db import connections, models, transaction
 from django.db.backends.sqlite3.base import DatabaseWrapper
 
-from studio.lib.inserting import insert
+from studio.lib.bulk import insert
 
 ROWS_AT_A_TIME = 500
 

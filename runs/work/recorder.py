@@ -15,8 +15,8 @@ from runs.engine.stage import Stage
 from runs.models import RUNNING, AgentVerdict, RequestPart, Result, Run
 from runs.work.database import in_database, once_in_database
 from runs.work.turn_rows import save_turns, stored_turn
+from studio.lib.bulk import insert
 from studio.lib.conversation import Outcome
-from studio.lib.inserting import insert
 
 _COUNTS = {Outcome.PASSED: "passed", Outcome.FAILED: "failed", Outcome.ERROR: "errors"}
 

@@ -6,7 +6,7 @@ from typing import Any
 from runs import simulations
 from runs.engine.records import TurnRecord
 from runs.models import TurnResult
-from studio.lib.inserting import insert
+from studio.lib.bulk import insert
 from studio.lib.masking import Masker
 
 _KEY = ("result", "repeat", "attempt", "position")

@@ -6,7 +6,7 @@ from django.db.models import F
 
 from runs.models import KeptVerdict, RequestPart, Review
 from runs.work.database import in_database
-from studio.lib.inserting import insert
+from studio.lib.bulk import insert
 
 
 def _find(request: str) -> dict[str, Any] | None:
@@ -21,7 +21,7 @@ def _find(request: str) -> dict[str, Any] | None:
 
 def _keep(verdicts: dict[str, dict[str, Any]]) -> None:
     rows = [{"request": request, "verdict": verdict} for request, verdict in sorted(verdicts.items())]
-    insert(KeptVerdict, rows, replacing="verdict")
+    insert(KeptVerdict, rows, replacing=True)
 
 
 class StoredVerdicts:
