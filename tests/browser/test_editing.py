@@ -80,7 +80,7 @@ def test_waiting_for_a_slow_bot_does_not_pull_the_page_down(studio, page, serve)
     page.wait_for_url("**/tests/*/")
     page.get_by_label("What the user says next").fill("One more")
     page.keyboard.press("Enter")
-    expect(messages(page)).to_have_count(21)
+    expect(page.locator(".turn")).to_have_count(21)
     with page.expect_response("**/poll/**"):
         pass
     page.locator("#conversation").evaluate("pane => pane.scrollTop = 0")
