@@ -3,6 +3,7 @@
 import asyncio
 import random
 import re
+import time
 from collections import Counter
 
 from aiohttp import web
@@ -30,6 +31,8 @@ class FarEnd:
         self._in_flight = {who: set() for who in LIMITS}
         self.ports_of_the_dead, self.sent_by_the_dead = set, 0
         self._have_struck = set()
+        # Of the answers that were meant to be quick. On an overloaded machine the stand-ins can miss the timeout too.
+        self.slowest = 0.0
         self.bot, self.model = Server(self._reply), Server(self._judge)
 
     def document(self):
@@ -77,7 +80,9 @@ class FarEnd:
             self._in_flight[who].add(line)
             # A moment later, so that a hang-up that came together with this request has been read.
             asyncio.get_running_loop().call_later(0.005, self._count_in_flight, who)
+        began = time.monotonic()
         await asyncio.sleep(60 if fault == "hang" else self._delay)
+        self.slowest = max(self.slowest, 0 if fault == "hang" else time.monotonic() - began)
         self._in_flight[who].discard(line)
         if fault == "cut" and received.raw.transport:
             received.raw.transport.abort()

@@ -46,6 +46,8 @@ def one_round(set_up, tests, seed):
         site.stop()
         far_end.stop()
     print(f"{set_up}, seed {seed}:", f"BROKEN, logs in {folder}" if findings.broken else "held", flush=True)
+    if findings.broken:
+        print(f"  The stand-ins' slowest ordinary answer took {far_end.slowest:.1f} s.")
     for complaint in findings.broken[:10]:
         print(f"  {complaint}", flush=True)
     if not findings.broken:
