@@ -55,7 +55,7 @@ def _use(home, rows):
     for _ in range(2):
         studio.open("/suites/1/run/", scope="suite")
         wait_until(lambda: not rows("SELECT 1 FROM runs_run WHERE finished_at IS NULL"))
-    [(judged,)] = rows("SELECT MIN(turn_id) FROM runs_agentverdict WHERE kind = 'judge'")
+    [(judged,)] = rows("SELECT MIN(turn_id) FROM runs_agentverdict WHERE kind = 'semantic'")
     studio.open(f"/replies/{judged}/verdicts/0/disagree/", reason="It is polite enough.", overrule="on")
     studio.open(f"/replies/{judged}/verdicts/1/agree/", reason="")
     studio.open("/runs/1/baseline/", pin="on")
@@ -86,7 +86,8 @@ def make(name):
                 home.stop()
             database.executescript("DELETE FROM django_session; DELETE FROM runs_process")
             # Those of the command line name this machine.
-            database.execute("UPDATE accounts_auditentry SET person_name = 'Command line' WHERE person_id IS NULL")
+            for table in ("accounts_auditentry", "history_casechange"):
+                database.execute(f"UPDATE {table} SET person_name = 'Command line' WHERE person_id IS NULL")
             stored = Path(__file__).with_name(name)
             stored.mkdir()
             (stored / "studio.sql").write_text("\n".join(database.iterdump()) + "\n")
