@@ -10,10 +10,12 @@ from tests.api.conftest import mixed
     [
         ("TURNPROOF_URL", "studio.example.com/x", "must be an address with no path"),
         ("TURNPROOF_HOME", "suite.json/data", "Name another in TURNPROOF_HOME"),
-        ("TURNPROOF_WORKER_CAPACITY", "many", "many"),
+        ("TURNPROOF_WORKER_CAPACITY", "many", "must be a whole number"),
+        ("PYTHONPATH", ".", "A library is broken."),
     ],
 )
 def test_a_command_that_breaks_exits_with_2(home, bot, variable, value, cause):
+    home.write("raise RuntimeError('A library is broken.')", "pydantic.py")
     done = home.command("run", home.write(mixed(bot)), **{variable: value})
     assert (done.returncode, cause in done.stderr) == (2, True), done.stderr
 

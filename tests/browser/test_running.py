@@ -67,6 +67,7 @@ def test_cancel_ends_a_run_and_updates_keep_the_scroll(studio, page, serve):
 
     studio.load(suite(bot_data(serve(slow), concurrency=1), *(case(f"T{n}", turn("Hi", PASSES)) for n in range(200))))
     run_suite(page, studio)
+    page.set_viewport_size({"width": 1280, "height": 500})
     page.locator("#results").evaluate("list => list.scrollTop = 300")
     expect(page.locator(".progress")).to_contain_text("left")
     expect(page.locator("#group-passed a").nth(3)).to_be_attached()

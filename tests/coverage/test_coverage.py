@@ -53,7 +53,7 @@ def test_each_gap_links_to_the_turn_where_it_was_first_used(admin, played):
     assert "never seen or declared" in words(page(admin)).split("ctiy")[0]
     assert "older runs" not in page(admin).text
     link = admin.get(f"/coverage/seen/{entries(admin)['slots', 'city'].sighting}/")["Location"]
-    assert link == f"{played.results.get().get_absolute_url()}?repeat=1&attempt=1#turn-2"
+    assert link == f"{played.results.get().get_absolute_url()}?repeat=1&attempt=1&turn=2#turn-2"
 
 
 @pytest.mark.parametrize("deleted", [Condition, Turn, Case])
