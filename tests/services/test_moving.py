@@ -41,7 +41,7 @@ def test_a_studio_moves_to_postgresql_and_back_whole(postgres, new_home, tmp_pat
         restored = target.command("restore", tmp_path / "moving")
         assert restored.returncode == 0, restored.stderr
         studio = assert_opens_whole(target, FOLDERS[-1])
-        assert "New one" in studio.open("/suites/new/", name="New one")
+        assert target.url in studio.open("/suites/new/", name=f"Made at {target.url}")
         target.stop()
 
 

@@ -1,5 +1,6 @@
 """A process that is frozen for a while blames neither the bot nor a script."""
 
+import asyncio
 import json
 import os
 import signal
@@ -10,9 +11,10 @@ from tests.support.suites import bot_data, case, echo, suite, turn
 
 
 def test_a_freeze_is_neither_a_timeout_nor_a_slow_reply(home, serve):
-    def freezes_its_caller(received):
-        if len(bot.received) == 1:
-            os.kill(process.pid, signal.SIGSTOP)
+    async def freezes_its_caller(received):
+        os.kill(process.pid, signal.SIGSTOP)
+        # The signal may take a moment to reach all its threads.
+        await asyncio.sleep(1)
         return echo(received)
 
     bot = serve(freezes_its_caller)
