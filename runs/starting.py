@@ -14,7 +14,7 @@ from runs.ending import settle
 from runs.engine.plan import Credentials, Options, Plan
 from runs.entries import ChosenRows, Entry, entries_of
 from runs.labels import masked
-from runs.models import RUNNING, WAITING, Result, Run, live_processes
+from runs.models import RUNNING, WAITING, Result, Run, live_workers
 from runs.planning import CannotStartError, choose, plan_for
 from runs.waking import wake
 from studio.accounts.audit import Topic, record
@@ -92,7 +92,7 @@ def hand_over(
     run.started_by, run.started_by_name = person, person.name if person else run.started_by_name
     freeze(run, plan, entries, sources)
     # A message wakes one worker.
-    for _ in range(max(1, live_processes().filter(is_worker=True)[: run.total].count())):
+    for _ in range(max(1, live_workers()[: run.total].count())):
         wake("play_run", run.pk)
     return run
 

@@ -17,6 +17,7 @@ from runs.models.work import (
     Talk,
     a_worker_is_alive,
     live_processes,
+    live_workers,
     standing_tokens,
 )
 
@@ -56,5 +57,6 @@ __all__ = [
     "a_scheduler_is_alive",
     "a_worker_is_alive",
     "live_processes",
+    "live_workers",
     "standing_tokens",
 ]

@@ -39,8 +39,12 @@ def live_processes() -> models.QuerySet[Process]:
     return Process.objects.filter(died_at=None, seen_at__gte=Now() - SILENCE_MEANS_DEAD)
 
 
+def live_workers() -> models.QuerySet[Process]:
+    return live_processes().filter(is_worker=True)
+
+
 def a_worker_is_alive() -> bool:
-    return live_processes().filter(is_worker=True).exists()
+    return live_workers().exists()
 
 
 class SharedLimit(models.Model):

@@ -21,6 +21,7 @@ from runs.models import (
     Run,
     a_scheduler_is_alive,
     live_processes,
+    live_workers,
 )
 from runs.upkeep.pruning import prunable
 from studio import __version__
@@ -36,7 +37,7 @@ MOST_PROCESSES = 100
 def health(request: Request) -> HttpResponse:
     """Only the database decides the status: restarting a web server brings no worker back."""
     try:
-        workers = live_processes().filter(is_worker=True).count()
+        workers = live_workers().count()
         return JsonResponse({"database": True, "workers": workers, "scheduler": a_scheduler_is_alive()})
     except Error:
         return JsonResponse({"database": False}, status=503)

@@ -8,7 +8,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
 from runs.ending import give_up, lock, settle, stop_run
-from runs.models import DONE, RUNNING, WAITING, Errand, Result, Run, live_processes, standing_tokens
+from runs.models import DONE, RUNNING, WAITING, Errand, Result, Run, live_workers, standing_tokens
 
 MOST_RESTARTS = 10
 ERRAND_PATIENCE = timedelta(seconds=60)
@@ -17,7 +17,7 @@ ERRANDS_KEPT = timedelta(hours=1)
 
 def fair_part(run: Run) -> int:
     """The most tests that one worker should take at a time."""
-    return math.ceil(run.total / max(1, live_processes().filter(is_worker=True).count()))
+    return math.ceil(run.total / max(1, live_workers().count()))
 
 
 @transaction.atomic
