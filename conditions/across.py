@@ -3,11 +3,23 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import Enum
 
 from conditions.verdicts import Verdict, resting_on
 from studio.lib.conversation import Outcome
 
 PASSED, FAILED, ERROR = Outcome.PASSED, Outcome.FAILED, Outcome.ERROR
+
+
+class Reach(Enum):
+    """Which replies of a simulated turn a condition is about, in the words that pages use."""
+
+    LAST = "on the last reply"
+    EVERY = "on every reply"
+    # `negate` applies to the whole: no reply may meet it.
+    SOME = "on some reply"
+    # All of them, checked once as if they were one.
+    WHOLE = "on the whole exchange"
 
 
 def on_every(verdicts: Sequence[Verdict], *, negated: bool = False) -> Verdict:

@@ -6,7 +6,10 @@ from typing import Any
 from agents.overrides import overridden, refuse_bad_overrides
 from agents.sandbox import Sandbox
 from agents.spec import AGENT_KINDS, AgentName, AgentSpec, Variables
-from conditions.spec import ConditionSpec, Phrase, Reach, Scene
+from conditions.across import Reach
+from conditions.phrases import Phrase
+from conditions.scene import Scene
+from conditions.spec import ConditionSpec
 from conditions.values import spelt
 from conditions.verdicts import Verdict
 from studio.lib.conversation import Outcome

@@ -2,85 +2,23 @@
 
 import asyncio
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
-from enum import Enum
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal
 
 from agents.sandbox import Sandbox, SandboxError
 from agents.spec import AgentName, AgentSpec
-from agents.toolkit import NoProviderError, Toolkit
-from conditions.across import on_every, on_some
+from agents.toolkit import NoProviderError
+from conditions.across import Reach, on_every, on_some
+from conditions.phrases import Phrase, in_plain_text
+from conditions.scene import Scene
 from conditions.subjects import Subject
 from conditions.verdicts import CannotTellError, Verdict
 from studio.bots.spec import BotSpec
-from studio.lib.conversation import PARTS, Exchange, Outcome, Part, Reply, Sight, last_turn, whole_reply
+from studio.lib.conversation import Outcome, Reply, Sight
 from studio.lib.placeholders import Fillable
 from studio.lib.spec import AS_TEXT, Flag, Id
 
 ALTERED = "A secret or a broken character was taken out of the stored reply, so only a new run can check this."
 ONLY_SIMULATED = "`when` is for a simulated turn, which has several replies. This turn has one."
-
-
-class Reach(Enum):
-    """Which replies of a simulated turn a condition is about, in the words that pages use."""
-
-    LAST = "on the last reply"
-    EVERY = "on every reply"
-    # `negate` applies to the whole: no reply may meet it.
-    SOME = "on some reply"
-    # All of them, checked once as if they were one.
-    WHOLE = "on the whole exchange"
-
-
-class Phrase(NamedTuple):
-    """A piece of a condition's sentence. `style` is "", "code", "name", "quote" or "note"."""
-
-    text: str
-    style: str = ""
-
-
-_IN_PLAIN_TEXT = {"": "%s", "code": "%s", "name": "%s", "note": "(%s)", "quote": "“%s”"}
-
-
-def code(text: str) -> Phrase:
-    return Phrase(text, "code")
-
-
-def notes(**switches: Any) -> list[Phrase]:
-    return [Phrase(name.replace("_", " "), "note") for name, is_on in switches.items() if is_on]
-
-
-@dataclass
-class Scene:
-    """The conversation up to and including the turn that is being checked."""
-
-    conversation: Sequence[Exchange]
-    seeded_slots: Mapping[str, Any]
-    toolkit: Toolkit
-    # The reply is a stored copy from which a secret or a broken character was taken out.
-    is_altered: bool = False
-    # The rest of a simulated turn. It is not checked, but shows what the bot is able to report.
-    later: Sequence[Exchange] = ()
-
-    @property
-    def reply(self) -> Reply:
-        return whole_reply(last_turn(self.conversation))
-
-    @property
-    def earlier(self) -> Sequence[Exchange]:
-        return self.conversation[: -len(last_turn(self.conversation))]
-
-    def reply_by_reply(self) -> list["Scene"]:
-        """A scene for each reply of the turn, in which that reply is a turn of its own."""
-        start = len(self.earlier)
-        apart = [*self.earlier, *(replace(exchange, continues=False) for exchange in self.conversation[start:])]
-        return [replace(self, conversation=apart[:end], later=apart[end:]) for end in range(start + 1, len(apart) + 1)]
-
-    def reported(self, part: Part) -> Any:
-        value = getattr(self.reply, part)
-        if value is None:
-            raise CannotTellError(f"The bot did not report {PARTS[part]}, so this could not be checked.")
-        return value
 
 
 class ConditionSpec(Fillable):
@@ -171,7 +109,7 @@ class ConditionSpec(Fillable):
 
     @property
     def description(self) -> str:
-        return " ".join([p if isinstance(p, str) else _IN_PLAIN_TEXT[p.style] % p.text for p in self._pieces()])
+        return in_plain_text(self._pieces())
 
     def either(self, plain: str, negated: str) -> str:
         return negated if self.negate else plain

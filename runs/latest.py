@@ -14,7 +14,8 @@ from django.urls import reverse
 from agents.models import Agent
 from agents.toolkit import Toolkit
 from conditions.models import Condition
-from conditions.spec import ConditionSpec, Scene, blind_spot
+from conditions.scene import Scene
+from conditions.spec import ConditionSpec, blind_spot
 from conditions.verdicts import Verdict
 from runs.engine.simulated import character_in
 from runs.models import RUNNING, UNFINISHED, WAITING, Errand, Result, Run, Talk, TurnResult, a_worker_is_alive

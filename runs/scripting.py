@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from conditions.across import Reach
 from conditions.kinds import read_condition
-from conditions.spec import ConditionSpec, Reach
+from conditions.spec import ConditionSpec
 from runs.models import TurnResult
 from studio.lib.conversation import Outcome, Reply
 

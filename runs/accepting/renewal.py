@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from conditions.spec import ConditionSpec, Scene
+from conditions.scene import Scene
+from conditions.spec import ConditionSpec
 from conditions.values import spelt
 from conditions.verdicts import CannotAcceptError, CannotTellError
 from studio.lib.conversation import Outcome, fingerprint

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from agents.toolkit import Toolkit
-from conditions.spec import Scene
+from conditions.scene import Scene
 from runs.models import Result, TurnResult
 from runs.simulations import exchanges_in
 from studio.lib.conversation import Exchange, read_exchanges

@@ -9,7 +9,7 @@ from agents.sandbox import ScriptLimits
 from agents.spec import AgentSpec, JudgeSpec
 from agents.toolkit import Toolkit
 from conditions.kinds import read_condition
-from conditions.spec import Scene
+from conditions.scene import Scene
 from conditions.verdicts import Verdict
 from runs.calibration.answers import Answer
 from runs.calibration.cases import Case

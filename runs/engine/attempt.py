@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Callable, Sequence
 
-from conditions.spec import ConditionSpec, Scene
+from conditions.scene import Scene
+from conditions.spec import ConditionSpec
 from conditions.verdicts import Verdict
 from runs.engine.records import Ended, Job, TurnRecord
 from runs.engine.simulated import Watcher, character_in, out_of_messages, simulate

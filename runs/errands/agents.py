@@ -7,7 +7,7 @@ from agents.providers import ModelError, Question
 from agents.spec import JudgeSpec, variables_in
 from agents.toolkit import NoProviderError
 from conditions.kinds import read_condition
-from conditions.spec import Scene
+from conditions.scene import Scene
 from runs.engine.attempt import take_turn
 from runs.engine.records import TurnRecord
 from runs.engine.stage import Stage

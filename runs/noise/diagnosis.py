@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from conditions.spec import ConditionSpec, Scene
+from conditions.scene import Scene
+from conditions.spec import ConditionSpec
 from runs.engine.attempt import take_turn
 from runs.engine.records import TurnRecord
 from runs.engine.stage import Stage

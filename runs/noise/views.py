@@ -5,7 +5,7 @@ from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from conditions.spec import Reach
+from conditions.across import Reach
 from runs.errands.asking import send_errand, show_errand
 from runs.errands.samples import conversation_up_to
 from runs.models import TurnResult

@@ -9,7 +9,7 @@ from agents.judging.prompt import show_conversation
 from agents.providers import ModelError, Question
 from agents.toolkit import NoProviderError
 from conditions.kinds.semantic import Semantic
-from conditions.spec import Scene
+from conditions.scene import Scene
 from runs.engine.stage import Stage
 from studio.lib.conversation import Outcome, read_exchanges
 from studio.lib.masking import MASK

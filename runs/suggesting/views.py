@@ -7,7 +7,8 @@ from django.shortcuts import render
 from agents.models import Provider
 from agents.toolkit import Toolkit
 from conditions.kinds import read_condition
-from conditions.spec import ConditionSpec, Scene
+from conditions.scene import Scene
+from conditions.spec import ConditionSpec
 from runs.errands.asking import errand_context, send_errand
 from runs.latest import Latest, try_out
 from runs.planning import studio_plan

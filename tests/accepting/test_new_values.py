@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from agents.toolkit import Toolkit
 from conditions.kinds import read_condition
-from conditions.spec import Scene
+from conditions.scene import Scene
 from conditions.verdicts import CannotAcceptError
 from runs.accepting.renewal import Hearing, renew
 from studio.lib.conversation import Exchange, Reply

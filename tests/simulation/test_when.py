@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from agents.toolkit import Toolkit
 from conditions.kinds import read_condition
-from conditions.spec import Scene
+from conditions.scene import Scene
 from studio.lib.conversation import Exchange, Reply
 from studio.lib.loop import wait_for
 from tests.support.model import model_error, model_handler, prompt_of, verdict

@@ -1,6 +1,6 @@
 from agents.toolkit import Toolkit
 from conditions.kinds import read_condition
-from conditions.spec import Scene
+from conditions.scene import Scene
 from studio.lib.conversation import Exchange, Reply
 from studio.lib.loop import wait_for
 

@@ -5,7 +5,9 @@ from agents.sandbox import Sandbox
 from agents.spec import AgentName, AgentSpec
 from conditions import patterns
 from conditions.messages import Ordinal, missing_message
-from conditions.spec import ConditionSpec, Phrase, Scene, code, notes
+from conditions.phrases import Phrase, code, notes
+from conditions.scene import Scene
+from conditions.spec import ConditionSpec
 from conditions.values import listed, spelt
 from conditions.verdicts import Comparison, Verdict, holds
 from studio.lib import conversation

@@ -4,7 +4,10 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from agents.spec import AgentName, AgentSpec
-from conditions.spec import ConditionSpec, Phrase, Reach, Scene, code, notes
+from conditions.across import Reach
+from conditions.phrases import Phrase, code, notes
+from conditions.scene import Scene
+from conditions.spec import ConditionSpec
 from conditions.subjects import Subject, topic_of_event
 from conditions.values import as_number, differences, listed, spelt
 from conditions.verdicts import CannotTellError, Comparison, Verdict, holds

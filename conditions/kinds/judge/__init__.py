@@ -5,7 +5,8 @@ from agents.sandbox import Sandbox
 from agents.spec import AgentName, AgentSpec, refuse_unknown_variables, variables_in
 from conditions.agent_conditions import AgentCondition
 from conditions.judged import verdict_of
-from conditions.spec import Phrase, Scene, notes
+from conditions.phrases import Phrase, notes
+from conditions.scene import Scene
 from conditions.verdicts import Verdict
 from studio.lib.placeholders import Given, names_in
 from studio.lib.spec import FilledText, Name

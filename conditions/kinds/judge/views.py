@@ -8,9 +8,9 @@ from pydantic import ValidationError
 
 from agents.models import Agent
 from agents.spec import JudgeSpec
+from conditions.across import Reach
 from conditions.kinds.judge import Judge
 from conditions.kinds.semantic import Semantic
-from conditions.spec import Reach
 from conditions.views import posted_form, show_form, store_condition
 from studio.accounts.access import allow
 from studio.accounts.models import Role

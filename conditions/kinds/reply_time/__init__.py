@@ -1,6 +1,8 @@
 from typing import Annotated
 
-from conditions.spec import ConditionSpec, Phrase, Scene, code
+from conditions.phrases import Phrase, code
+from conditions.scene import Scene
+from conditions.spec import ConditionSpec
 from conditions.verdicts import CannotTellError, Comparison, Verdict, holds
 from studio.lib.placeholders import AS_IT_IS, NUMBER, OR_NAME, lone_name
 from studio.lib.spec import Seconds

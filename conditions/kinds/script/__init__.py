@@ -5,7 +5,8 @@ from pydantic import model_validator
 
 from agents.spec import AgentName, AgentSpec
 from conditions.agent_conditions import AgentCondition
-from conditions.spec import Phrase, Scene
+from conditions.phrases import Phrase
+from conditions.scene import Scene
 from conditions.verdicts import Verdict
 from studio.lib.conversation import Outcome, Sight
 from studio.lib.spec import FieldError, Name

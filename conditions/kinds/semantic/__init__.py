@@ -3,7 +3,8 @@ from dataclasses import replace
 
 from conditions.judged import verdict_of
 from conditions.kinds.utterance import AboutText
-from conditions.spec import Phrase, Scene
+from conditions.phrases import Phrase
+from conditions.scene import Scene
 from conditions.verdicts import Verdict, resting_on
 from studio.lib.conversation import Exchange, Outcome, Reply
 from studio.lib.placeholders import TEXT

@@ -6,7 +6,10 @@ from pydantic import model_validator
 from agents.sandbox import Sandbox
 from agents.spec import AgentName, AgentSpec
 from conditions import patterns
-from conditions.spec import ConditionSpec, Phrase, Reach, Scene, code, notes
+from conditions.across import Reach
+from conditions.phrases import Phrase, code, notes
+from conditions.scene import Scene
+from conditions.spec import ConditionSpec
 from conditions.subjects import Subject
 from conditions.values import MISSING, as_number, compared, described, look_up, matches, spelt
 from conditions.verdicts import CannotAcceptError, CannotTellError, Verdict, holds

@@ -4,8 +4,11 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from agents.spec import AgentName, AgentSpec
+from conditions.across import Reach
 from conditions.kinds.tool.renewing import renewed
-from conditions.spec import ConditionSpec, Phrase, Reach, Scene, code, notes
+from conditions.phrases import Phrase, code, notes
+from conditions.scene import Scene
+from conditions.spec import ConditionSpec
 from conditions.subjects import Subject
 from conditions.values import MISSING, compared, described, differences, listed, spelt
 from conditions.verdicts import CannotAcceptError, CannotTellError, Comparison, Verdict, holds

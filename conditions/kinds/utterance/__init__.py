@@ -9,8 +9,11 @@ from pydantic import AfterValidator, model_validator
 
 from agents.sandbox import Sandbox
 from conditions import patterns
+from conditions.across import Reach
 from conditions.messages import Ordinal, missing_message
-from conditions.spec import ConditionSpec, Phrase, Reach, Scene, code, notes
+from conditions.phrases import Phrase, code, notes
+from conditions.scene import Scene
+from conditions.spec import ConditionSpec
 from conditions.verdicts import CannotAcceptError, Comparison, Verdict, holds
 from studio.lib.conversation import Outcome, Reply
 from studio.lib.placeholders import PATTERN, TEXT
