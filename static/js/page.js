@@ -1,2 +1,3 @@
 import "./requests.js";
 import "./controls.js";
+import "./shortcuts.js";
