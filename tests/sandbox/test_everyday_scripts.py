@@ -53,5 +53,5 @@ def test_everything_in_the_reference_exists(sandbox):
 
 
 def test_the_manual_lists_every_module(pytestconfig):
-    manual = (pytestconfig.rootpath / "docs/sandbox.md").read_text(encoding="utf-8")
+    manual = (pytestconfig.rootpath / "docs/scripts.md").read_text(encoding="utf-8")
     assert [name for name in MODULES if f"`{name}`" not in manual] == []
