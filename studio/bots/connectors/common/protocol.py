@@ -5,19 +5,10 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 from urllib.parse import urlsplit, urlunsplit
 
-from pydantic import field_validator
-
+from studio.bots.connectors.common.headers import BotWithHeaders
 from studio.bots.line import ONE_USE, Line
-from studio.bots.spec import BotError, BotSpec
-from studio.lib.endpoints import (
-    HeaderName,
-    HeaderValue,
-    Secrets,
-    merge_headers,
-    names_a_credential,
-    read_variable,
-    secret_headers,
-)
+from studio.bots.spec import BotError
+from studio.lib.endpoints import Secrets, merge_headers, secret_headers
 from studio.lib.model_apis import complaint
 from studio.lib.spec import Name
 from studio.lib.streams import StreamEnd
@@ -29,7 +20,7 @@ Advice = Mapping[int, str]
 CHECK_THE_KEY: Advice = dict.fromkeys((401, 403), "It did not accept the credentials. Check its API key.")
 
 
-class ProtocolBot(BotSpec):
+class ProtocolBot(BotWithHeaders):
     # The name of the `api_key_env` variable's value among the secrets.
     key_place: ClassVar[str] = "api_key"
     # Where the key goes when a gateway has taken Authorization for itself.
@@ -39,22 +30,10 @@ class ProtocolBot(BotSpec):
     stream_end: ClassVar[StreamEnd | None] = None
 
     api_key_env: Name | None = None
-    headers: dict[HeaderName, HeaderValue] = {}
-    headers_env: dict[HeaderName, Name] = {}
 
-    @field_validator("headers")
-    @classmethod
-    def _hold_no_credential(cls, headers: dict[str, str]) -> dict[str, str]:
-        if name := next(filter(names_a_credential, headers), None):
-            raise ValueError(f"{name} looks like a credential. Make it a secret header (in a file: headers_env).")
-        return headers
-
-    def secrets_from(self, environment: Mapping[str, str]) -> Secrets:
-        variables = {f"header:{header}": variable for header, variable in self.headers_env.items()}
-        if self.api_key_env:
-            variables[self.key_place] = self.api_key_env
-        owner = f"The bot {self.name}"
-        return {place: read_variable(environment, variable, owner) for place, variable in variables.items()}
+    @property
+    def secret_variables(self) -> dict[str, str]:
+        return super().secret_variables | ({self.key_place: self.api_key_env} if self.api_key_env else {})
 
     @property
     def takes_bearer_key(self) -> bool:

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from studio.bots.connectors.common.headers import BotWithHeaders
 from studio.bots.connectors.http.calls import (
     Body,
     BodyFormat,
@@ -21,32 +22,22 @@ from studio.bots.connectors.http.oauth import CLIENT_SECRET, OAuth
 from studio.bots.connectors.http.placeholders import SECRET, names_in
 from studio.bots.connectors.http.talking import Turn
 from studio.bots.line import Line
-from studio.bots.spec import BotSpec, Session
+from studio.bots.spec import Session
 from studio.lib.conversation import Part, Reply, Sight
-from studio.lib.endpoints import (
-    HeaderName,
-    HeaderValue,
-    MissingSecretError,
-    Secrets,
-    basic_authorization,
-    names_a_credential,
-    origin,
-    read_variable,
-)
+from studio.lib.endpoints import MissingSecretError, Secrets, basic_authorization, origin, read_variable
 from studio.lib.spec import AS_TEXT, FieldError, Flag, Name
 
 DEFAULT_BODY = '{"session": "{{session}}", "message": "{{message}}", "slots": "{{slots}}"}'
 _PLACEHOLDERS = ("message", "session", "bot_session", "history", "slots", "token", "uuid")
 
 
-class HttpBot(BotSpec):
+class HttpBot(BotWithHeaders):
     key = "http"
     label = "HTTP bot"
     summary = "Any bot with a web address. Paste a cURL command, send a message, and click the parts of its answer."
 
     url: UrlTemplate
     method: Method = "POST"
-    headers: dict[HeaderName, HeaderValue] = {}
     body: Body | None = None
     body_format: BodyFormat = "json"
     history: History = Field(default_factory=History)
@@ -56,20 +47,14 @@ class HttpBot(BotSpec):
     oauth: OAuth | None = None
     mapping: AnswerMapping | None = None
     reports: list[Annotated[Part, AS_TEXT]] = []
-    # The variables that hold secret headers, address parameters, {{secret.NAME}} values and "user:password".
-    headers_env: dict[HeaderName, Name] = {}
+    # The variables that hold secret address parameters, {{secret.NAME}} values and "user:password".
     query_env: dict[Name, Name] = {}
     secrets_env: dict[Name, Name] = {}
     basic_auth_env: Name | None = None
 
-    @model_validator(mode="after")
-    def _keep_secrets_out(self) -> Self:
-        for name, value in self.headers.items():
-            if names_a_credential(name) and not names_in(value):
-                raise FieldError(
-                    "headers", f"{name} looks like a credential. Make it a secret header (in a file: headers_env)."
-                )
-        return self
+    @classmethod
+    def is_filled_in_later(cls, header_value: str) -> bool:
+        return bool(names_in(header_value))
 
     @model_validator(mode="after")
     def _check_request(self) -> Self:
@@ -134,19 +119,21 @@ class HttpBot(BotSpec):
         # A copy would keep the cached properties.
         return (self.model_validate(bot.as_data() | public) if secrets else self), secrets
 
-    def secrets_from(self, environment: Mapping[str, str]) -> Secrets:
-        places = {"header": self.headers_env, "query": self.query_env, "value": self.secrets_env}
+    @property
+    def secret_variables(self) -> dict[str, str]:
+        places = {"query": self.query_env, "value": self.secrets_env}
         variables = {f"{place}:{name}": variable for place, named in places.items() for name, variable in named.items()}
         if self.oauth:
             if not self.oauth.client_secret_env:
                 raise MissingSecretError(f"The bot {self.name} needs oauth.client_secret_env to name a variable.")
             variables[CLIENT_SECRET] = self.oauth.client_secret_env
-        owner = f"The bot {self.name}"
-        secrets = {key: read_variable(environment, variable, owner) for key, variable in variables.items()}
+        return super().secret_variables | variables
+
+    def secrets_from(self, environment: Mapping[str, str]) -> Secrets:
+        secrets = super().secrets_from(environment)
         if self.basic_auth_env:
-            secrets["header:Authorization"] = basic_authorization(
-                read_variable(environment, self.basic_auth_env, owner)
-            )
+            user_and_password = read_variable(environment, self.basic_auth_env, f"The bot {self.name}")
+            secrets["header:Authorization"] = basic_authorization(user_and_password)
         return secrets
 
     @property
