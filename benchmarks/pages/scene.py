@@ -55,7 +55,7 @@ class Scene:
         self.simulated_turn = self.special["Simulated"].turns.get()
         self.agents = {agent.kind: agent for agent in Agent.objects.order_by("-name")}
         self.judge = Agent.objects.get(name=content.JUDGES[0])
-        self.sighting = Sighting.objects.latest("pk")
+        self.sighting = Sighting.objects.exclude(turn=None).latest("pk")
         self.errand = Errand.objects.create(kind="try_bot", requested_by=self.admin)
         self.host = AllowedHost.objects.create(host="example.com")
         self.destination = Destination.objects.create(name="Team", kind="email", recipients=["team@example.com"])

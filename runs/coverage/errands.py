@@ -9,9 +9,10 @@ from runs.coverage.sightings import look_through
 from runs.engine.stage import Stage
 from runs.errands.progress import Progress
 from runs.models import Inventory, Result, Run
+from runs.models.coverage import LONGEST_NAME, MOST_NAMES
 from runs.work.database import in_database
 from studio.bots.line import Line
-from studio.bots.models import MOST_SEEN_NAMES, Bot
+from studio.bots.models import Bot
 from studio.bots.spec import BotError
 
 MOST_RESULTS_READ = 50_000
@@ -34,9 +35,9 @@ async def fetch_names(stage: Stage, bot_id: int) -> dict[str, Any]:
         given = await stage.bot.spec.ask_for_names(Line(stage.bot))
     except BotError as error:
         return {"fault": str(error)}
-    names = {topic: [name for name in found if 0 < len(name) <= 200] for topic, found in given.items()}
-    if (size := sum(map(len, names.values()))) > MOST_SEEN_NAMES:
-        return {"fault": f"The bot has {size:,} names, and coverage holds at most {MOST_SEEN_NAMES:,}."}
+    names = {topic: [name for name in found if 0 < len(name) <= LONGEST_NAME] for topic, found in given.items()}
+    if (size := sum(map(len, names.values()))) > MOST_NAMES:
+        return {"fault": f"The bot has {size:,} names, and coverage holds at most {MOST_NAMES:,}."}
     await in_database(_keep, bot_id, {"fetched": stage.masker.value(names), "fetched_at": timezone.now()})
     return {"size": size, "bot_id": bot_id}
 

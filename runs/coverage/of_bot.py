@@ -8,12 +8,10 @@ from django.db.models import Q, QuerySet
 
 from conditions.subjects import TOPICS, Subject
 from runs.coverage.footprints import checked_in
-from runs.models import Inventory, Sighting
+from runs.models import Inventory
 from studio.bots.models import Bot
 from studio.lib.placeholders import names_in
 from studio.suites.models import Suite
-
-_TOPIC_OF_PART = {"slots": "slots", "tool_calls": "tools"}
 
 
 @dataclass
@@ -54,10 +52,9 @@ def _known(bot: Bot, inventory: Inventory) -> dict[str, dict[str, Entry]]:
         for topic, names in declared.items():
             for name in names:
                 entry(topic, name).is_declared = True
-    for part, name in bot.seen_names.filter(part__in=_TOPIC_OF_PART).order_by().values_list("part", "name"):
-        entry(_TOPIC_OF_PART[part], name)
-    for pk, topic, name in Sighting.objects.filter(bot=bot).values_list("pk", "topic", "name"):
-        entry(topic, name).sighting = pk
+    seen = bot.sightings.filter(topic__in=TOPICS).values_list("pk", "topic", "name", "turn", "case")
+    for pk, topic, name, *places in seen:
+        entry(topic, name).sighting = pk if any(places) else None
     return known
 
 

@@ -60,7 +60,7 @@ def _unreported(bot: Bot) -> dict[str, str]:
 def _visible_tools(bot: Bot) -> set[str] | None:
     if (given := bot.spec.visible_tools) is None:
         return None
-    return {*given, *bot.seen_names.filter(part="tool_calls").order_by().values_list("name", flat=True)}
+    return {*given, *bot.sightings.filter(topic="tools").values_list("name", flat=True)}
 
 
 def unreportable(suite: Suite, bot: Bot | None) -> Listing:

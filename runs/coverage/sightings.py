@@ -1,44 +1,68 @@
-"""Notes where a bot used each thing, as replies are stored or from the runs that were stored before."""
+"""Notes the names that a bot uses and where, as replies are stored or from the runs that were stored before."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.db import transaction
 
-from conditions.subjects import used_in
+from conditions.subjects import topic_of_event
 from runs.models import Inventory, Run, Sighting, TurnResult
-from runs.simulations import Stored, replies_in
-from studio.bots.models import MOST_SEEN_NAMES, Bot, names_in, remember_names
+from runs.models.coverage import LONGEST_NAME, MOST_NAMES
+from runs.simulations import Stored, exchanges_in
+from studio.bots.models import Bot
+from studio.lib.conversation import event_name
 
-Named = tuple[str, str]
+# A topic, a name, and whether it was used. Some bots list every slot in every reply, so one with no value was not.
+Seen = tuple[str, str, bool]
 
 
-def _first_uses(turns: Iterable[tuple[Any, Stored, Stored]]) -> dict[Named, Any]:
-    """A slot keeps its value, so the first reply that has it is the one that set it."""
-    found: dict[Named, Any] = {}
-    for place, reply, simulation in turns:
-        for named in chain.from_iterable(map(used_in, replies_in(reply, simulation))):
-            found.setdefault(named, place)
-    return {named: place for named, place in found.items() if len(named[1]) <= 200}
+def _first_places(turns: Iterable[tuple[int, Stored, Stored]]) -> dict[Seen, int]:
+    """Each turn is its place, reply and simulation. A slot keeps its value, so the first to have it has set it."""
+    found: dict[Seen, int] = {}
+    meet = found.setdefault
+    for place, whole, simulation in turns:
+        for exchange in exchanges_in("", whole, simulation):
+            reply: Mapping[str, Any] = exchange["reply"]
+            for name, value in (reply.get("slots") or {}).items():
+                meet(("slots", name, value is not None), place)
+            for call in reply.get("tool_calls") or ():
+                meet(("tools", call["name"], True), place)
+            for button in reply.get("buttons") or ():
+                meet(("buttons", button["title"], True), place)
+            for event in reply.get("events") or ():
+                meet(("events", name := event_name(event), True), place)
+                if name != event["type"] and (topic := topic_of_event(event["type"])):
+                    meet((topic, name, True), place)
+    return found
 
 
 @transaction.atomic
-def _note(bot_id: int, places: Mapping[Named, int], field: str, *, replacing: bool = True) -> bool:
+def _note(bot_id: int, places: Mapping[Seen, int], field: str, *, replacing: bool = True) -> bool:
     """Says whether the bot is still there."""
     if not Bot.objects.filter(pk=bot_id).exists():
         return False
-    known = set(Sighting.objects.filter(bot=bot_id).values_list("topic", "name"))
-    new = sorted(places.keys() - known)[: max(0, MOST_SEEN_NAMES - len(known))]
-    names = sorted([*new, *(known & places.keys() if replacing else ())])
-    rows = [Sighting(bot_id=bot_id, topic=t, name=name, **{f"{field}_id": places[t, name]}) for t, name in names]
+    stored = Sighting.objects.filter(bot=bot_id, topic__in={topic for topic, _, _ in places})
+    known = {(topic, name): any(place) for topic, name, *place in stored.values_list("topic", "name", "turn", "case")}
+    sizes = Counter(topic for topic, _ in known)
+    placed, unplaced = [], []
+    for topic, name in sorted({(topic, name) for topic, name, _ in places if len(name) <= LONGEST_NAME}):
+        if is_new := (topic, name) not in known:
+            if sizes[topic] >= MOST_NAMES:
+                continue
+            sizes[topic] += 1
+        if (place := places.get((topic, name, True))) and (replacing or not known.get((topic, name))):
+            placed.append(Sighting(bot_id=bot_id, topic=topic, name=name, **{f"{field}_id": place}))
+        elif is_new:
+            unplaced.append(Sighting(bot_id=bot_id, topic=topic, name=name))
     unique = ["bot", "topic", "name"]
-    Sighting.objects.bulk_create(rows, update_conflicts=True, update_fields=[field], unique_fields=unique)
+    Sighting.objects.bulk_create(placed, update_conflicts=True, update_fields=[field], unique_fields=unique)
+    Sighting.objects.bulk_create(unplaced, ignore_conflicts=True)
     return True
 
 
 def note_talk(bot_id: int, case_id: int, reply: Stored, simulation: Stored) -> None:
-    if found := _first_uses([(case_id, reply, simulation)]):
+    if found := _first_places([(case_id, reply, simulation)]):
         _note(bot_id, found, "case")
 
 
@@ -47,30 +71,29 @@ class Spotter:
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._noted: set[Named] | None = None
-        self._offered: set[Named] = set()
+        self._noted: set[Seen] = set()
+        self._has_begun = False
 
-    def note(self, turns: Sequence[tuple[int, Stored, Stored]]) -> None:
+    def note(self, turns: Iterable[tuple[int, Stored, Stored]]) -> None:
         """Each turn is its id, reply and simulation. Call it in the transaction that stores them."""
-        run, noted = self._run, self._noted or set()
-        if run.bot_id is None:
+        run = self._run
+        if run.bot_id is None or run.scope == Run.Scope.REGRADE:
             return
-        replies = (said for _, reply, simulation in turns for said in replies_in(reply, simulation))
-        if names := set(chain.from_iterable(map(names_in, replies))) - self._offered:
-            remember_names(run.bot_id, names)
-            transaction.on_commit(lambda: self._offered.update(names))
-        if run.scope == Run.Scope.REGRADE:
+        new = {seen: pk for seen, pk in _first_places(turns).items() if seen not in self._noted}
+        if self._has_begun and not new:
             return
-        found = _first_uses(turns)
-        new = {named: pk for named, pk in found.items() if named not in noted}
-        if (new or self._noted is None) and _note(run.bot_id, new, "turn") and self._noted is None:
+        if _note(run.bot_id, new, "turn") and not self._has_begun:
             Inventory.objects.bulk_create([Inventory(bot_id=run.bot_id)], ignore_conflicts=True)
             Inventory.objects.filter(bot=run.bot_id, first_run_noted=None).update(first_run_noted=run.pk)
-        transaction.on_commit(lambda: setattr(self, "_noted", noted | new.keys()))
+        transaction.on_commit(lambda: self._remember(new))
+
+    def _remember(self, noted: Iterable[Seen]) -> None:
+        self._noted.update(noted)
+        self._has_begun = True
 
 
 def look_through(bot_id: int, result_ids: list[int]) -> None:
-    """Notes what these results hold that has no sighting yet."""
+    """Notes what these results hold that has no place yet."""
     turns = TurnResult.objects.filter(result__in=result_ids).order_by("pk").values_list("pk", "reply", "simulation")
-    if found := _first_uses(turns.iterator()):
+    if found := _first_places(turns.iterator()):
         _note(bot_id, found, "turn", replacing=False)

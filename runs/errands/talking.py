@@ -19,9 +19,9 @@ from runs.models import Talk
 from runs.simulations import character_of, exchanges_in
 from runs.work.database import in_database
 from runs.work.turn_rows import stored_turn
-from studio.bots.models import Bot, names_in, remember_names
+from studio.bots.models import Bot
 from studio.bots.spec import BotError, Session
-from studio.lib.conversation import Exchange, Outcome, Reply, conversation_hashes, read_exchanges
+from studio.lib.conversation import Exchange, Outcome, conversation_hashes, read_exchanges
 from studio.lib.fields import seal, unseal
 from studio.suites.spec import TurnSettings
 
@@ -59,7 +59,6 @@ def _put_down(saved: Talk, session: Session | None) -> None:
         turns=saved.turns, sealed_session=seal(asdict(session)) if session else "", updated_at=timezone.now()
     )
     if reply := saved.turns[-1]["reply"]:
-        remember_names(saved.bot_id, names_in(Reply(**reply)))
         note_talk(saved.bot_id, saved.case_id, reply, saved.turns[-1].get("simulation"))
 
 

@@ -7,7 +7,7 @@ from agents.models import Agent
 from agents.spec import SimulatorSpec
 from conditions.models import Condition
 from runs.models import Errand, Inventory, Review, Run, Sighting
-from studio.bots.models import Bot, remember_names
+from studio.bots.models import Bot
 from studio.history.models import CaseChange
 from studio.suites.models import Case, Turn
 from tests.support.changing import calls, words
@@ -75,7 +75,8 @@ def test_another_bots_suite_counts_only_once_it_has_run_on_this_one(admin, bot, 
 def test_a_studio_from_before_coverage_gets_its_checks_at_once_and_its_links_on_request(admin, played, work):
     before = gaps(admin)
     Condition.objects.update(footprint="")
-    Sighting.objects.all().delete()
+    Sighting.objects.filter(topic="intents").delete()
+    Sighting.objects.update(turn=None)
     Inventory.objects.all().delete()
     changes = CaseChange.objects.count()
     assert (gaps(admin), CaseChange.objects.count()) == (before, changes)
@@ -85,6 +86,26 @@ def test_a_studio_from_before_coverage_gets_its_checks_at_once_and_its_links_on_
     assert ("intents", "ask") in entries(admin)
     assert all(entry.sighting for entry in entries(admin).values())
     assert "older runs" not in page(admin).text
+
+
+def test_a_slot_that_never_had_a_value_is_listed_with_no_link_and_one_that_lost_it_keeps_its_link(admin, bot, played):
+    bot.play({"slots": {"city": None, "seat": None}})
+    found = entries(admin)
+    assert (bool(found["slots", "city"].sighting), found["slots", "seat"].sighting) == (True, None)
+
+
+def test_ever_new_buttons_leave_room_for_other_names_and_known_ones_get_the_newest_place(bot, played, monkeypatch):
+    monkeypatch.setattr("runs.coverage.sightings.MOST_NAMES", 3)
+    buttons = [{"title": title, "payload": ""} for title in ("A" * 201, "B", "C", "D", "E")]
+    run = bot.play({"buttons": buttons, "slots": {"city": "Lima", "seat": 1}, "events": [{"type": "handoff"}]})
+    offered = dict(run.bot.sightings.by_part())
+    assert offered == {
+        "buttons": ["B", "C", "D"],
+        "slots": ["bags", "city", "trip"],
+        "events": ["ask", "handoff", "rebook"],
+        "tool_calls": ["book", "rebook", "refund"],
+    }
+    assert Sighting.objects.get(name="city").turn.result.run == run
 
 
 def test_a_talk_is_a_sighting_and_a_deleted_one_says_so(admin, bot, load, work):
@@ -148,7 +169,7 @@ def test_a_suite_lists_empty_tests_blind_conditions_and_unreviewed_judges(admin,
 def test_a_tool_that_a_model_bot_was_never_given_counts_as_unreportable(admin, load):
     conditions = [{"tool": "book"}, {"tool": "search"}, {"tool": "{{ t }}"}, {"tool": "book", "before": "pay"}]
     saved = load(suite(MODEL_BOT, case("a", turn("Hi", *conditions), variables={"t": "book"})))
-    remember_names(saved.bot_id, [("tool_calls", "search")])
+    Sighting.objects.create(bot=saved.bot, topic="tools", name="search")
     [(found, why)] = admin.get(f"/coverage/suites/{saved.pk}/").context["unreportable"].shown
     assert (found.position, "not given the tool pay" in why) == (3, True)
 

@@ -28,6 +28,10 @@ def test_a_stored_studio_opens_whole_and_still_runs(old_home, folder, serve):
     before = contents(path := unpack(folder, old_home))
     old_home.command("export", "Stored")
     after = contents(path)
+    seen = {(row["bot_id"], row["topic"], row["name"]) for row in after["runs_sighting"]}
+    for row in before.pop("bots_seenname", []):
+        assert (row["bot_id"], row["part"].replace("tool_calls", "tools"), row["name"]) in seen
+    assert all(row in after["runs_sighting"] for row in before.get("runs_sighting", []))
     for table in before.keys() - {"sqlite_sequence", "django_migrations", "auth_permission", "django_content_type"}:
         assert len(after[table]) >= len(before[table]), table
     assert_opens_whole(old_home, folder)
