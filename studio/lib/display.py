@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -84,21 +84,13 @@ def changes(before: str, after: str) -> SafeString:
     return mark_safe("".join(pieces))
 
 
-def what_went(before: str, after: str) -> SafeString:
-    """The first text, with the words marked that the second lacks."""
-    pieces = _stretches(before, after)
-    return mark_safe(
-        "".join(escape(old) if same or not old else f"<del>{escape(old)}</del>" for same, old, _ in pieces)
-    )
-
-
-def highlight(text: str, quotes: Iterable[str]) -> SafeString:
-    # A quote may run over several messages, so each of its lines is looked for.
-    lines = {line for quote in quotes or () for line in quote.split("\n") if line.strip()}
-    if not lines:
-        return escape(text)
-    pieces = re.split(f"({'|'.join(map(re.escape, sorted(lines, key=len, reverse=True)))})", text)
-    return mark_safe("".join(f"<mark>{escape(p)}</mark>" if i % 2 else escape(p) for i, p in enumerate(pieces)))
+def lost_words(before: str, after: str) -> Iterator[tuple[int, int]]:
+    """Where the first text has words that the second lacks."""
+    at = 0
+    for same, old, _ in _stretches(before, after):
+        if old and not same:
+            yield at, at + len(old)
+        at += len(old)
 
 
 def sentence(spec: Any, is_simulated: object, version: int | None) -> SafeString:

@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.timesince import timesince
 
-from studio.lib import display, text
+from studio.lib import bubbles, display, text
 from studio.lib.placeholders import in_brief, spelt
 from studio.lib.text import write_cell
 
@@ -34,11 +34,12 @@ register.filter("row_in_brief", in_brief)
 register.filter("spelt", spelt)
 register.filter("cell", write_cell)
 register.filter("visible", display.visible)
-register.filter("highlight", display.highlight)
+register.filter("highlight", bubbles.highlight)
+register.filter("with_quotes", bubbles.with_quotes)
 register.simple_tag(display.side_by_side)
 register.simple_tag(display.changes)
 register.simple_tag(display.sentence)
-register.simple_tag(display.what_went)
+register.filter("with_what_went", bubbles.with_what_went)
 
 
 @register.filter

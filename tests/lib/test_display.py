@@ -4,7 +4,8 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from studio.lib.display import highlight, side_by_side, visible
+from studio.lib.bubbles import highlight
+from studio.lib.display import side_by_side, visible
 
 markup = st.text("ab <>&\"'/", max_size=30)
 

@@ -12,6 +12,16 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def scrolls_sideways(page):
+    """The parts of the page that do. A table or code in a bot's reply may."""
+    return page.evaluate(
+        """() => [...document.querySelectorAll("html, body *:not(input, textarea, select, .markdown *, [data-wide])")]
+          .filter((it) => it.matches("html") || /auto|scroll/.test(getComputedStyle(it).overflowX))
+          .filter((it) => it.scrollWidth > it.clientWidth + 1 && it.checkVisibility())
+          .map((it) => `<${it.localName} class="${it.className}"> by ${it.scrollWidth - it.clientWidth} px`)"""
+    )
+
+
 def make_first_admin(page, studio):
     page.goto(studio.setup_link)
     page.get_by_label("Name").fill("Test admin")

@@ -8,7 +8,10 @@ function selectedWords() {
   const selection = getSelection();
   if (selection.isCollapsed) return null;
   const range = selection.getRangeAt(0).cloneRange();
-  const bubbles = [...document.querySelectorAll("[data-quotable]")].filter((bubble) => range.intersectsNode(bubble));
+  // Of a message with Markdown, either the formatted or the exact text is to be seen.
+  const bubbles = [...document.querySelectorAll("[data-quotable]")].filter(
+    (bubble) => range.intersectsNode(bubble) && bubble.checkVisibility(),
+  );
   const pieces = bubbles.map((bubble) => {
     const piece = range.cloneRange();
     if (!bubble.contains(piece.startContainer)) piece.setStart(bubble, 0);
