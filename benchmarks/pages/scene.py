@@ -11,8 +11,21 @@ from benchmarks.pages import content
 from benchmarks.pages.copying import copy_run, recount
 from benchmarks.pages.generating import BIGGEST, MOST_RUN
 from runs.comparison.causes import causes_of
-from runs.latest import Latest
-from runs.models import WAITING, Destination, Errand, Firing, Overruling, Run, Schedule, Sighting, Talk, TurnResult
+from runs.latest.watch import Watch
+from runs.models import (
+    RUNNING,
+    WAITING,
+    Destination,
+    Errand,
+    Firing,
+    Overruling,
+    Run,
+    Schedule,
+    Sighting,
+    Talk,
+    TurnResult,
+    a_worker_is_alive,
+)
 from runs.review.reviews import model_verdicts
 from studio.accounts.models import Role, User
 from studio.accounts.tokens import issue
@@ -77,7 +90,11 @@ class Scene:
         self.suite.runs.filter(scope=Run.Scope.SUITE).exclude(finished_at=None).update(revision=F("revision") + 1)
 
     def cursor_of(self, case: Case) -> str:
-        return Latest(case, self.bot).cursor
+        """As if it were being played again. The copy belongs to no test, so that other pages stay as they are."""
+        last = case.results.latest("pk")
+        copy = copy_run(last.run, case.results.filter(pk=last.pk), suite_id=None, bot_id=None, scope=Run.Scope.TEST)
+        copy.results.update(case=None, status=RUNNING)
+        return Watch(self.bot.pk, result=copy.results.get().pk).cursor(case.pk, no_worker=not a_worker_is_alive())
 
     def poll_of(self, page: str) -> str:
         return html.unescape(re.findall(r'hx-get="([^"]*seen=[^"]*)"', self.client.get(page).content.decode())[0])

@@ -5,7 +5,9 @@ from django.shortcuts import render
 
 from conditions.views import posted_form
 from runs.errands.asking import send_errand
-from runs.latest import Latest, subject_of, try_out
+from runs.latest import Latest, subject_of
+from runs.latest.trying import try_out
+from runs.latest.watch import has_news
 from runs.models import Run
 from runs.planning import CannotStartError, plan_for
 from runs.starting import start_run
@@ -71,10 +73,7 @@ def run_case(request: Request, pk: int) -> HttpResponse:
 
 @allow(get=Role.VIEWER)
 def poll(request: Request, pk: int) -> HttpResponse:
-    case = live_case(pk)
-    if Latest(case, chosen_bot(request, case.suite), word(request, "row")).cursor == word(request, "seen"):
-        return nothing_new()
-    return editor_fragment(request, case)
+    return editor_fragment(request, live_case(pk)) if has_news(pk, word(request, "seen")) else nothing_new()
 
 
 @allow(post=Role.AUTHOR)

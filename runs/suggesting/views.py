@@ -10,7 +10,8 @@ from conditions.kinds import read_condition
 from conditions.scene import Scene
 from conditions.spec import ConditionSpec
 from runs.errands.asking import errand_context, send_errand
-from runs.latest import Latest, try_out
+from runs.latest import Latest
+from runs.latest.trying import try_out
 from runs.planning import studio_plan
 from runs.simulations import exchanges_in
 from runs.suggesting.history import history_of
@@ -79,7 +80,7 @@ def suggest(request: Request, pk: int) -> HttpResponse:
     slots = case.settings.get("slots", {})
     scene = Scene(read_exchanges(said), fill_value(slots, given), Toolkit(), heard.is_altered)
     history = history_of(turn, bot, row_id, heard.conversation_hash, scene.reply, latest.when)
-    specs = [step.turn.spec for step in steps if step.turn]
+    specs = [step.turn.spec for step in steps]
     told = leaves([slots, *(getattr(spec, setting) for spec in specs for setting in spec.uses)])
     steadiness = Steadiness("\n".join(spelt(value) for _, value in told), history.spans_days, given, has_rows)
     existing = [check.spec for check in steps[-1].checks]

@@ -1,21 +1,17 @@
 """How the pages of lower layers show results."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from django import template
 from django.db.models import Max
 from django.utils.html import format_html_join
 
-from conditions.offers import offers
-from runs.folding import open_turns
-from runs.latest import Latest
+from runs.folding import folded_line, open_turns
 from runs.models import Result, Run
 from runs.noise.history import History, histories, history_of
 from runs.review.originals import read_overrulings, read_overrulings_of_runs
 from runs.standing import Standing, standings
 from studio.bots.models import Bot
-from studio.lib.conversation import Reply
 from studio.lib.tags import mark
 from studio.suites.models import Case, Suite
 
@@ -23,24 +19,8 @@ register = template.Library()
 _LISTED = ("status", "flaky", "original_status", "run__created_at")
 
 
-@register.simple_tag
-def latest_conversation(case: Case, bot: Bot | None, selected_turn: int | None, row_id: str = "") -> dict[str, Any]:
-    latest = Latest(case, bot, row_id)
-    # Read first: a write that lands while the steps are read then shows up in the next poll.
-    cursor = latest.cursor
-    steps = latest.steps()
-    answered = [step for step in steps if step.heard]
-    troubled = [step for step in steps if step.status in ("failed", "error")]
-    chosen = [step for step in steps if step.turn and step.turn.pk == selected_turn]
-    selected = next(iter(chosen or troubled or answered[::-1] or steps), None)
-    parts = None
-    if selected and selected.reply:
-        parts = offers(Reply(**selected.reply), selected.earlier_slots, (check.spec for check in selected.checks))
-    shown = {"steps": steps, "selected": selected, "parts": parts, "is_outdated": latest.is_outdated}
-    return {"state": latest, "cursor": cursor, **shown}
-
-
 register.simple_tag(open_turns)
+register.filter(folded_line)
 
 
 @register.simple_tag
