@@ -88,6 +88,7 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "django.templatetags.l10n",
                 "studio.lib.tags",
+                "studio.manual.tags",
             ],
             "context_processors": [
                 "django.template.context_processors.request",
@@ -107,7 +108,11 @@ MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
 STATIC_URL = "/static/"
 # The API reference's Swagger UI is found without importing its library, which commands do not need.
-STATICFILES_DIRS = [BASE_DIR / "static", Path(str(getattr(find_spec("ninja"), "origin", ""))).parent / "static"]
+STATICFILES_DIRS: list[Any] = [
+    BASE_DIR / "static",
+    Path(str(getattr(find_spec("ninja"), "origin", ""))).parent / "static",
+]
+STATICFILES_DIRS += [("manual", BASE_DIR / "docs" / "images")]
 WHITENOISE_USE_FINDERS = True
 STORAGES = {"staticfiles": {"BACKEND": "studio.lib.assets.Storage"}}
 

@@ -15,4 +15,5 @@ urlpatterns = [
     path("", include("agents.urls")),
     path("", include("studio.bots.urls")),
     path("", include("studio.accounts.urls")),
+    path("", include("studio.manual.urls")),
 ]

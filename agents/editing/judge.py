@@ -18,6 +18,7 @@ _HISTORIES = {
 
 class JudgeForm(ProseForm[JudgeSpec]):
     spec_class = JudgeSpec
+    manual = "judges"
     title = "LLM Judges"
     summary = "A judge asks a model one question about the bot’s reply. Write it once, and use it in any test."
     role = Role.REVIEWER

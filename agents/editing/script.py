@@ -11,6 +11,7 @@ from studio.lib.conversation import PARTS
 
 class ScriptForm(AgentForm[ScriptSpec]):
     spec_class = ScriptSpec
+    manual = "scripts"
     title = "Scripts"
     summary = "A script checks in Python what no other condition can. Write it once, and use it in any test."
     role = Role.AUTHOR

@@ -6,6 +6,7 @@ from studio.accounts.models import Role
 
 class SimulatorForm(ProseForm[SimulatorSpec]):
     spec_class = SimulatorSpec
+    manual = "simulated-users"
     title = "Simulated Users"
     summary = (
         "A simulator is a person whom a model plays. A test gives it a goal, and it talks to the bot until it is there."

@@ -26,6 +26,7 @@ def about(request: Request, kind: str) -> dict[str, Any]:
         "title": form.title,
         "label": form.spec_class.label,
         "summary": form.summary,
+        "manual": form.manual,
         "text_name": form.spec_class.text_field,
         "editor_role": form.role.label,
         "can_edit": request.user.role >= form.role,

@@ -20,8 +20,12 @@ class NameList(TypedText):
         return names
 
 
+class NamesForm(forms.Form):
+    manual = "suggestions#coverage-of-a-bot"
+
+
 def names_form(data: object, entered: dict[str, list[str]]) -> forms.Form:
-    form = forms.Form(data, initial={topic: "\n".join(names) for topic, names in entered.items()})  # type: ignore[arg-type]
+    form = NamesForm(data, initial={topic: "\n".join(names) for topic, names in entered.items()})  # type: ignore[arg-type]
     for topic, title in TOPICS.items():
         form.fields[topic] = NameList(label=title, required=False, help_text="One name on each line.")
     return form

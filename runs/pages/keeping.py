@@ -13,6 +13,8 @@ from studio.suites.models import Case, Suite
 
 
 class KeepForm(forms.Form):
+    manual = "runs#keep-as-a-test"
+
     name = forms.CharField(max_length=200, widget=forms.TextInput({"autofocus": True}))
     suite = forms.ModelChoiceField(Suite.objects.all(), empty_label=None)
     checks = forms.ChoiceField(

@@ -39,6 +39,8 @@ class SpecForm(forms.Form, Generic[S]):
     """Fields are named as the spec's, unless `fill` and `collect` say otherwise. A valid form has `spec`."""
 
     spec_class: type[S]
+    # Its section of the manual, as "page#anchor".
+    manual = ""
     # A spec's key, and the field that shows its errors.
     error_fields: Mapping[str, str] = {}
     # Fields folded away under "Options".

@@ -17,6 +17,8 @@ def _retries(help_text: str) -> forms.IntegerField:
 
 
 class SuiteForm(forms.Form):
+    manual = "writing-tests#suites"
+
     name = forms.CharField(max_length=200, widget=forms.TextInput({"autofocus": True}))
     bot = forms.ModelChoiceField(
         Bot.objects.all(), required=False, empty_label="None", help_text="Its usual bot. A run can pick another."
@@ -35,6 +37,7 @@ class SuiteForm(forms.Form):
 
 class CaseForm(SpecForm[CaseSettings]):
     spec_class = CaseSettings
+    manual = "writing-tests#settings"
 
     name = forms.CharField(max_length=200, widget=forms.TextInput({"autofocus": True}))
     tags = forms.CharField(required=False, help_text="With commas between them.")
@@ -74,6 +77,7 @@ class MessageForm(SpecForm[TurnSettings]):
 
 class TurnSettingsForm(SpecForm[TurnSettings]):
     spec_class = TurnSettings
+    manual = "writing-tests#a-turns-settings"
     tables = ("tool_results", "metadata")
 
     retries = _retries("More attempts after this turn fails. Each replays the conversation from its start.")

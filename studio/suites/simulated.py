@@ -26,6 +26,7 @@ KIND = SimulatorSpec.key
 
 class GoalForm(SpecForm[TurnSettings]):
     spec_class = TurnSettings
+    manual = "simulated-users#the-turn"
 
     goal = TypedText(
         widget=forms.Textarea({"rows": 2, "dir": "auto", "placeholder": "Move my flight to Friday."}),

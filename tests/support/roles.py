@@ -35,7 +35,7 @@ READABLE_FORMS = r"/tests/N/history/N/"
 
 def role_for(method, path, *, takes_post):
     path = re.sub(r"/\d+(?=/|$)", "/N", path)
-    if path in ("/suite.schema.json", "/health/"):
+    if path in ("/suite.schema.json", "/health/") or path.startswith("/help/"):
         return ANYONE
     is_form = takes_post and not re.fullmatch(READABLE_FORMS, path)
     if method == "GET" and not is_form and not re.fullmatch(TOOLS, path):

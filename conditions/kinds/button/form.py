@@ -7,6 +7,7 @@ from studio.lib.forms import checkbox
 
 class ButtonForm(ConditionForm[Button]):
     spec_class = Button
+    manual = "conditions#button"
     options = ("match", "ignore_case", "plain_text", "or_payload", "payload", "position", "message")
 
     button = name_field("Button title", "buttons")

@@ -11,6 +11,7 @@ _LISTS = ("or_names", "after")
 
 class EventForm(ConditionForm[Event]):
     spec_class = Event
+    manual = "conditions#event"
     options = ("type", "or_names", "after", "details", "min_confidence", "with_opening")
 
     event = name_field("Event name", "events")

@@ -12,6 +12,7 @@ class JudgeForm(AgentConditionForm[Judge]):
     """`text` is carried over from other kinds, so it counts only once `use_text` is ticked."""
 
     spec_class = Judge
+    manual = "conditions#llm-judge"
     drawn = ("variables", "use_text", "text", "own_variables")
     own_template = "agents/judge/override.html"
     error_fields = {"instructions": "text"}

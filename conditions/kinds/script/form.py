@@ -5,5 +5,6 @@ from conditions.kinds.script import Script
 
 class ScriptForm(AgentConditionForm[Script]):
     spec_class = Script
+    manual = "conditions#custom-script"
 
     negate = verb_field("must pass", "must not pass")

@@ -9,6 +9,7 @@ from studio.lib.forms import Growing, TypedText, checkbox
 
 class SemanticForm(ConditionForm[Semantic]):
     spec_class = Semantic
+    manual = "conditions#semantic"
     options = ("any_message",)
     error_fields = {"semantic": "text"}
     drawn = ("judge_name",)

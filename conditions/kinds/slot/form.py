@@ -10,6 +10,7 @@ from studio.lib.forms import Growing, TypedText, checkbox, read_json
 
 class SlotForm(ConditionForm[Slot]):
     spec_class = Slot
+    manual = "conditions#slot"
     options = ("negate", "this_turn", "as_json", "same_type", "last_value", "with_opening")
     error_fields = {"match": "test"}
 

@@ -11,6 +11,7 @@ from studio.lib.forms import Growing, RowsField, TypedText, checkbox, read_json
 
 class ToolForm(ConditionForm[Tool]):
     spec_class = Tool
+    manual = "conditions#tool-call"
     options = ("exact_arguments", "times", "before")
     blocks = ("rows", "json")
     error_fields = {"arguments": "rows"}

@@ -10,6 +10,7 @@ U = TypeVar("U", bound=Utterance)
 class UtteranceForm(ConditionForm[U]):
     """The text field has one name in every kind, so that it keeps its text when the kind is changed."""
 
+    manual = "conditions#utterance"
     options = ("ignore_case", "any_message", "trim", "plain_text", "unsplit", "allow_silence", "message")
     error_fields = {"contains": "text", "exact": "text", "regex": "text"}
 

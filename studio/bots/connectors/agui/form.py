@@ -8,6 +8,7 @@ from studio.lib.forms import RowsField, checkbox, read_cells, write_cells
 
 class AgUiBotForm(ToolForm[AgUiBot]):
     spec_class = AgUiBot
+    manual = "connectors#ag-ui"
     field_order = ["name", "url", "api_key", "reports"]
     options = ("tools", "results", "max_tool_rounds", "forwarded_props", *USUAL_OPTIONS)
 

@@ -32,6 +32,7 @@ _SECTIONS = {
 
 class HttpBotForm(MappingFields, SessionFields, SignInFields, EndpointForm[HttpBot]):
     spec_class = HttpBot
+    manual = "bots#connect-a-bot-in-the-browser"
     template_name = "bots/http_fields.html"
     options = ("timeout", "concurrency")
     error_fields = {"setup": "setup_body", "opening": "opening_body"}

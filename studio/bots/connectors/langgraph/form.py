@@ -8,6 +8,7 @@ from studio.lib.forms import checkbox
 
 class LangGraphBotForm(ProtocolForm[LangGraphBot]):
     spec_class = LangGraphBot
+    manual = "connectors#langgraph"
     field_order = ["name", "url", "assistant", "api_key", "nodes"]
     options = USUAL_OPTIONS
 

@@ -4,3 +4,4 @@ from studio.bots.connectors.openai import OpenAIBot
 
 class OpenAIBotForm(ModelBotForm[OpenAIBot]):
     spec_class = OpenAIBot
+    manual = "connectors#openai-and-anthropic"

@@ -7,6 +7,7 @@ from studio.lib.key_forms import key_field
 
 class RasaBotForm(ProtocolForm[RasaBot]):
     spec_class = RasaBot
+    manual = "connectors#rasa"
     key_place = RasaBot.key_place
     field_order = ["name", "url", "api_key", "tracker", "pro"]
     options = USUAL_OPTIONS
