@@ -1,8 +1,9 @@
 from runs.models.accepting import Acceptance
 from runs.models.calibration import LabelledExample, VersionAnswer
 from runs.models.coverage import Inventory, Sighting
-from runs.models.results import DONE, RUNNING, UNFINISHED, WAITING, Result, Run, TurnResult
+from runs.models.results import Result, TurnResult
 from runs.models.reviewing import Overruling, QueuedVerdict
+from runs.models.runs import DONE, RUNNING, UNFINISHED, WAITING, Run
 from runs.models.schedules import Delivery, Destination, Firing, Schedule, SchedulerBeat, a_scheduler_is_alive
 from runs.models.upkeep import Installation
 from runs.models.verdicts import AgentVerdict, KeptVerdict, RequestPart, Review

@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
-from runs.models.results import Run
+from runs.models.runs import Run
 from studio.lib.fields import JsonText
 
 

@@ -5,7 +5,7 @@ from django.db.models.functions import Now
 from django.urls import reverse
 from django.utils import timezone
 
-from runs.models.results import WAITING, Run
+from runs.models.runs import WAITING, Run
 from runs.models.work import SILENCE_MEANS_DEAD
 from studio.bots.models import Bot
 from studio.lib.fields import JsonText

@@ -5,7 +5,8 @@ from django.db import models
 from django.utils import timezone
 
 from agents.models import Agent
-from runs.models.results import Run, TurnResult
+from runs.models.results import TurnResult
+from runs.models.runs import Run
 from studio.lib.fields import JsonText
 
 

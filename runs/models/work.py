@@ -8,7 +8,7 @@ from django.db import models
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from runs.models.results import WAITING
+from runs.models.runs import WAITING
 from studio.bots.models import Bot
 from studio.lib.fields import JsonText
 from studio.suites.models import Case

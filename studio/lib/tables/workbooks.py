@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from xml.etree.ElementTree import ParseError
 
 from studio.lib.archives import ArchiveError, unpack
-from studio.lib.number_formats import column_number, formatted, number_formats
+from studio.lib.tables.number_formats import column_number, formatted, number_formats
 from studio.lib.text import unix_lines
 
 MOST_CELLS = 10_000_000
