@@ -70,6 +70,7 @@ def _arguments(s: Scene) -> dict[str, list[Any]]:
         "/notifications/": [s.destination.pk],
         "/script-access/hosts/": [s.host.pk],
         "/team/": [s.admin.pk + 1],
+        "/help/": ["judges"],
     }
 
 
