@@ -2,16 +2,12 @@
 
 import csv
 import io
-import re
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from studio.lib.archives import ArchiveError, is_archive
 from studio.lib.tables.layout import Known, Reader
 from studio.lib.tables.shapes import MOST_COLUMNS, Line, Table, TableError, plain_name
 from studio.lib.tables.workbooks import read_sheets
-from studio.lib.text import count, unix_lines
+from studio.lib.text import unix_lines
 
 __all__ = ["Line", "Table", "TableError", "plain_name", "read_clipboard", "read_table", "read_workbook"]
 
