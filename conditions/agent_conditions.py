@@ -10,12 +10,12 @@ from conditions.across import Reach
 from conditions.phrases import Phrase
 from conditions.scene import Scene
 from conditions.spec import ConditionSpec
-from conditions.values import spelt
 from conditions.verdicts import Verdict
 from studio.lib.conversation import Outcome
 from studio.lib.placeholders import VALUE
 from studio.lib.spec import FieldError
 from studio.lib.text import shorten
+from studio.lib.words import in_words
 
 
 class AgentCondition(ConditionSpec):
@@ -35,7 +35,7 @@ class AgentCondition(ConditionSpec):
         return Reach.WHOLE
 
     def overrides(self) -> list[Phrase]:
-        return [Phrase(f"{name}: {shorten(spelt(value), 60)}", "note") for name, value in self.variables.items()]
+        return [Phrase(f"{name}: {shorten(in_words(value), 60)}", "note") for name, value in self.variables.items()]
 
     @property
     def own_text(self) -> str | None:

@@ -1,7 +1,9 @@
 """The pieces of the sentence that says what a condition checks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
+
+from studio.lib.words import in_words
 
 
 class Phrase(NamedTuple):
@@ -24,3 +26,11 @@ def notes(**switches: Any) -> list[Phrase]:
 
 def in_plain_text(pieces: Iterable[str | Phrase]) -> str:
     return " ".join([p if isinstance(p, str) else _IN_PLAIN_TEXT[p.style] % p.text for p in pieces])
+
+
+def with_values(values: Mapping[str, Any]) -> list[str | Phrase]:
+    """As in: with city `Oslo` and nights `3`."""
+    pieces: list[str | Phrase] = []
+    for name, value in values.items():
+        pieces += [f"{'and' if pieces else 'with'} {name}", code(in_words(value))]
+    return pieces

@@ -25,6 +25,8 @@ class ConditionSpec(Fillable):
     # The key that marks this kind in a suite file.
     key: ClassVar[str]
     label: ClassVar[str]
+    # What the term in its sentence means, for readers who do not write tests.
+    explained: ClassVar[str] = ""
     # A plain condition needs only the reply, so the editor can try it at once.
     plain: ClassVar[bool] = True
 

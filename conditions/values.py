@@ -9,28 +9,38 @@ from typing import Any
 from conditions.verdicts import Comparison
 from studio.lib.placeholders import spelt as spelt
 from studio.lib.text import normalise, quoted
+from studio.lib.words import in_a_sentence, in_words
 
 MISSING: Any = object()
 
+_TYPE_NAMES = {bool: "yes or no", int: "number", float: "number", str: "text", list: "list", dict: "named values"}
 _JSON_LITERAL = re.compile(r"true|false|-?(0|[1-9][0-9]{0,3999})(\.[0-9]+)?([eE][+-]?[0-9]+)?")
 _NUMERIC_TEXT = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
 
 def type_name(value: Any) -> str:
-    names = {bool: "boolean", int: "number", float: "number", str: "text", list: "list", dict: "object"}
-    return names.get(type(value), "")
+    return _TYPE_NAMES.get(type(value), "")
 
 
 def described(value: Any) -> str:
     if value is MISSING:
         return "missing"
-    return "null" if value is None else f"{quoted(value)} ({type_name(value)})"
+    if value is None or isinstance(value, dict | list):
+        return in_a_sentence(value)
+    return f"{quoted(value)} ({type_name(value)})"
+
+
+def _beside_its_type(value: Any) -> str:
+    return value if isinstance(value, str) else in_words(value)
 
 
 def compared(expected: Any, actual: Any, label: str = "", *, alike: bool = True) -> Comparison:
+    if expected is MISSING:
+        return Comparison("", _beside_its_type(actual), label, "absent", alike=False)
+    wanted = _beside_its_type(expected)
     if actual is MISSING:
-        return Comparison(spelt(expected), "", label, type_name(expected), "not set", alike=False)
-    return Comparison(spelt(expected), spelt(actual), label, type_name(expected), type_name(actual), alike)
+        return Comparison(wanted, "", label, type_name(expected), "not set", alike=False)
+    return Comparison(wanted, _beside_its_type(actual), label, type_name(expected), type_name(actual), alike)
 
 
 def as_number(value: Any) -> Decimal | None:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from conditions.kinds import read_condition
 from studio.history.agents import State
+from studio.lib.words import in_words
 from studio.suites.rows import ROW_ID, cells_of
 
 _LABELS = {
@@ -19,20 +20,14 @@ _LABELS = {
     "slots": "Slots set before turn 1",
     "user": "The user says",
 }
-# A condition's sentence leaves these out or shortens them.
-_DETAILS = ("instructions", "variables")
 
 
-def _in_words(value: Any, *, inside: bool = False) -> str:
+def _setting_in_words(value: Any) -> str:
     if isinstance(value, bool):
-        return str(value).lower() if inside else "yes" if value else "no"
+        return "yes" if value else "no"
     if isinstance(value, dict):
-        words = "; ".join(f"{name}: {_in_words(item, inside=True)}" for name, item in value.items())
-    elif isinstance(value, list):
-        words = ", ".join(_in_words(item, inside=True) for item in value)
-    else:
-        return "nothing" if value is None else str(value)
-    return f"({words})" if inside else words
+        return "; ".join(f"{name}: {in_words(item)}" for name, item in value.items())
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
 class Part(NamedTuple):
@@ -46,10 +41,12 @@ class Part(NamedTuple):
     @property
     def words(self) -> str:
         if not self.is_condition:
-            return _in_words(self.value)
+            return _setting_in_words(self.value)
         sentence = read_condition(self.value).description
-        details = {key: _in_words(self.value[key]) for key in _DETAILS if key in self.value}
-        return "\n".join([sentence, *(f"Own {key}: {text}" for key, text in details.items() if text not in sentence)])
+        own = {"instructions": self.value.get("instructions", "")}
+        own |= {name: in_words(value) for name, value in self.value.get("variables", {}).items()}
+        # The sentence leaves out instructions, and shortens long values.
+        return "\n".join([sentence, *(f"Own {name}: {text}" for name, text in own.items() if text not in sentence)])
 
 
 Parts = dict[tuple[str, ...], Part]

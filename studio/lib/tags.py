@@ -1,6 +1,7 @@
 """Template tags that every page can use."""
 
 import json
+from collections.abc import Mapping
 from datetime import datetime
 from functools import cache
 from typing import Any
@@ -13,6 +14,7 @@ from django.utils.timesince import timesince
 from studio.lib import bubbles, display, text
 from studio.lib.placeholders import in_brief, spelt
 from studio.lib.text import write_cell
+from studio.lib.words import in_words
 
 register = template.Library()
 
@@ -33,6 +35,7 @@ register.filter("shorten", text.shorten)
 register.filter("row_in_brief", in_brief)
 register.filter("spelt", spelt)
 register.filter("cell", write_cell)
+register.filter(in_words)
 register.filter("visible", display.visible)
 register.filter("highlight", bubbles.highlight)
 register.filter("with_quotes", bubbles.with_quotes)
@@ -89,7 +92,13 @@ def dollars(amount: float) -> str:
 @register.filter
 def pairs(values: Any) -> list[tuple[str, Any]]:
     """`values.items` would find a slot that is called "items"."""
-    return list(values.items()) if values else []
+    return list(values.items()) if isinstance(values, Mapping) else []
+
+
+@register.filter
+def unpacked(value: Any) -> Any:
+    """Many tools answer with JSON inside a text."""
+    return text.read_cell(value) if isinstance(value, str) and value.startswith(("{", "[")) else value
 
 
 @register.filter

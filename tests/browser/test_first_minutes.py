@@ -114,7 +114,7 @@ def test_three_turns_with_a_slot_a_tool_and_a_text_check_take_at_most_twelve_cli
     expect(page.locator(".sentence")).to_have_text(
         [
             "Slot destination equals Oslo",
-            'Tool search_flights is called with {"to": "OSL", "day": "tomorrow"}',
+            "Tool search_flights is called with to OSL and day tomorrow",
             "Reply contains rebooked on TP1357",
         ]
     )

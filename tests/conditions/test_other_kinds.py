@@ -1,7 +1,7 @@
 import pytest
 
 from conditions.kinds import read_condition
-from tests.support.checks import CANNOT_TELL, DOES_NOT_HOLD, HOLDS, outcomes, says
+from tests.support.checks import CANNOT_TELL, DOES_NOT_HOLD, HOLDS, outcomes, says, verdict_on
 
 
 @pytest.mark.parametrize(
@@ -41,9 +41,33 @@ def test_reply_time_may_reach_its_limit():
         ({"exact": "Hi", "any_message": True, "negate": True}, "No message is exactly Hi"),
         ({"slot": "city", "value": None}, "Slot city is not set"),
         ({"slot": "bags", "match": "less", "value": 3, "negate": True}, "Slot bags is not less than 3"),
-        ({"tool": "pay", "times": 1, "arguments": {"a": 1}}, 'Tool pay is called exactly once with {"a": 1}'),
+        ({"tool": "pay", "times": 1, "arguments": {"a": 1}}, "Tool pay is called exactly once with a 1"),
+        (
+            {"tool": "pay", "arguments": {"a": "1", "to": {"city": "Oslo"}}},
+            'Tool pay is called with a "1" and to city: "Oslo"',
+        ),
+        ({"slot": "bags", "value": "5"}, 'Slot bags equals "5"'),
+        ({"slot": "via", "value": ["OPO", 5]}, 'Slot via equals a list of "OPO", 5'),
         ({"semantic": "Polite?"}, "Reply meets “Polite?”"),
     ],
 )
 def test_a_condition_reads_as_a_sentence(condition, sentence):
     assert read_condition(condition).description == sentence
+
+
+@pytest.mark.parametrize(
+    ("condition", "words"),
+    [
+        ({"slot": "trip", "value": {"via": [5]}}, 'is (via: a list of "5"). Expected (via: a list of 5).'),
+        ({"slot": "paid", "value": 1}, "is true (yes or no). Expected 1 (number)."),
+        ({"tool": "book", "arguments": {"trip": None}}, 'trip is (via: a list of "5"), not nothing.'),
+        ({"tool": "book", "exact_arguments": True}, 'trip is (via: a list of "5"), and was not expected.'),
+        ({"event": "go", "details": {"trip": [1]}}, 'Events: "flow go" (trip: (via: a list of "5")).'),
+    ],
+)
+def test_a_mismatch_is_said_in_words(condition, words):
+    trip = {"trip": {"via": ["5"]}}
+    calls, events = [{"name": "book", "arguments": trip}], [{"type": "flow", "name": "go", **trip}]
+    verdict = verdict_on(condition, says("Hi", slots=trip | {"paid": True}, tool_calls=calls, events=events))
+    assert verdict.message.endswith(words)
+    assert not set("{[") & set("".join(row.expected + row.actual for row in verdict.comparisons))

@@ -153,7 +153,7 @@ def test_the_command_line_says_what_columns_hold_and_picks_an_encoding(bring, co
     options = "--column", "frage=user", "--column", "#2=slot:price", "--encoding", "cp1251"
     assert bring("Frage;Wert\nя;5\n".encode("cp1251"), *options).code == 0
     assert "user: я" in command("export", "tests").output
-    assert Turn.objects.get().conditions.get().spec.description == "Slot price equals 5"
+    assert Turn.objects.get().conditions.get().spec.description == 'Slot price equals "5"'
 
 
 def test_a_guessed_encoding_is_named_with_the_words_that_it_gives(bring):

@@ -16,6 +16,7 @@ from studio.lib.placeholders import PATTERN, TEXT, Use
 from studio.lib.plain_text import plain
 from studio.lib.spec import AS_TEXT, FilledText, Flag
 from studio.lib.text import normalise, quoted
+from studio.lib.words import in_words
 
 OPENINGS = {"equals": "Button", "contains": "A button that contains", "regex": "A button that matches"}
 
@@ -87,7 +88,7 @@ class Button(ConditionSpec):
 
     def _shown(self, button: conversation.Button) -> str:
         shows_payload = (self.payload or self.or_payload) and button["payload"] is not None
-        return f"{button['title']} ({spelt(button['payload'])})" if shows_payload else button["title"]
+        return f"{button['title']} ({in_words(button['payload'])})" if shows_payload else button["title"]
 
     async def _is_among(self, texts: list[str], scene: Scene) -> bool:
         if self.match == "regex":

@@ -5,16 +5,17 @@ from pydantic import Field
 
 from agents.spec import AgentName, AgentSpec
 from conditions.across import Reach
-from conditions.phrases import Phrase, code, notes
+from conditions.phrases import Phrase, code, notes, with_values
 from conditions.scene import Scene
 from conditions.spec import ConditionSpec
 from conditions.subjects import Subject, topic_of_event
-from conditions.values import as_number, differences, listed, spelt
+from conditions.values import as_number, differences, listed
 from conditions.verdicts import CannotTellError, Comparison, Verdict, holds
 from studio.lib.conversation import Sight, event_name
 from studio.lib.placeholders import TEXT, VALUE
 from studio.lib.spec import AS_VALUE, FilledText, Flag, Name, Values
 from studio.lib.text import normalise, quoted
+from studio.lib.words import in_a_sentence
 
 
 def _label(event: Mapping[str, Any]) -> str:
@@ -24,6 +25,7 @@ def _label(event: Mapping[str, Any]) -> str:
 class Event(ConditionSpec):
     key = "event"
     label = "Event"
+    explained = "An event is a step that the bot says it took, such as working out what the user wants."
     takes_variables = {"event": TEXT, "type": TEXT, "or_names": VALUE, "details": VALUE, "after": VALUE}
 
     event: Name
@@ -48,8 +50,7 @@ class Event(ConditionSpec):
         words += [word for name in self.or_names for word in ("or", code(name))]
         words += ["of type", code(self.type)] if self.type else []
         words.append(self.either("happens", "does not happen"))
-        for key, value in self.details.items():
-            words += [f"with {key}", code(spelt(value))]
+        words += with_values(self.details)
         if self.min_confidence is not None:
             words += ["with a confidence of at least", code(f"{self.min_confidence:g}")]
         words += ["after", code(", then ".join(self.after))] if self.after else []
@@ -72,7 +73,7 @@ class Event(ConditionSpec):
         events = [*(scene.reply.opening_events if self.with_opening else ()), *scene.reported("events")]
         names = " or ".join(self._names)
         wanted = f"{self.type} {names}" if self.type else names
-        how = "".join(f" with {key} {quoted(value)}" for key, value in self.details.items())
+        how = "".join(f" with {key} {in_a_sentence(value)}" for key, value in self.details.items())
         how += f" with a confidence of at least {self.min_confidence:g}" if self.min_confidence is not None else ""
         how += f" after {', then '.join(self.after)}" if self.after else ""
         later = self._later(events)
@@ -89,9 +90,11 @@ class Event(ConditionSpec):
                     f"As it is set up, this bot reports only events of the types {listed(visible)}, so {wanted} could "
                     "go unseen. Give the condition one of those types, or change the bot's settings."
                 )
-        seen = [self._shown(event) for event in events]
-        comparison = Comparison(wanted + how, ", ".join(seen), actual_type="" if seen else "no events", alike=False)
-        return holds(False, f"The event {wanted} did not happen in this turn{how}. Events: {listed(seen)}.", comparison)
+        seen = [(_label(event), self._checked_details(event)) for event in events]
+        actual = ", ".join(label + details for label, details in seen)
+        comparison = Comparison(wanted + how, actual, actual_type="" if seen else "no events", alike=False)
+        happened = ", ".join(quoted(label) + details for label, details in seen) or "none"
+        return holds(False, f"The event {wanted} did not happen in this turn{how}. Events: {happened}.", comparison)
 
     def _is_named(self, event: Mapping[str, Any]) -> bool:
         return self.type in (None, event["type"]) and normalise(event_name(event)) in map(normalise, self._names)
@@ -112,7 +115,7 @@ class Event(ConditionSpec):
             raise CannotTellError(f"The bot did not report its confidence in {self.event}, so it could not be checked.")
         return False
 
-    def _shown(self, event: Mapping[str, Any]) -> str:
+    def _checked_details(self, event: Mapping[str, Any]) -> str:
         keys = [*self.details, *(["confidence"] if self.min_confidence is not None else [])]
-        details = [f"{key}: {spelt(event[key])}" for key in keys if key in event and self._is_named(event)]
-        return f"{_label(event)} ({', '.join(details)})" if details else _label(event)
+        details = {key: event[key] for key in keys if key in event and self._is_named(event)}
+        return f" {in_a_sentence(details)}" if details else ""

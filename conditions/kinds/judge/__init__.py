@@ -15,6 +15,9 @@ from studio.lib.spec import FilledText, Name
 class Judge(AgentCondition):
     key = "judge"
     label = "LLM Judge"
+    explained = (
+        "A judge is an AI model that reads the conversation and follows your team’s instructions to pass or fail it."
+    )
 
     judge: Name
     instructions: FilledText | None = None

@@ -15,6 +15,7 @@ from studio.lib.spec import FieldError, Name
 class Script(AgentCondition):
     key = "script"
     label = "Custom Script"
+    explained = "A script is a small program that your team wrote to check a reply."
 
     script: Name
 

@@ -14,6 +14,7 @@ from studio.lib.spec import FilledText, Flag
 class Semantic(AboutText):
     key = "semantic"
     label = "Reply: semantic (LLM)"
+    explained = "Whether a reply “meets” a question is decided by a judge: an AI model that reads the conversation."
     takes_variables = {"semantic": TEXT}
     plain = False
 

@@ -17,6 +17,7 @@ from studio.lib.conversation import Sight
 from studio.lib.placeholders import NUMBER, PATTERN, TEXT, VALUE, Use, lone_name
 from studio.lib.spec import AS_TEXT, FieldError, Flag, Name, Unquoted, Value
 from studio.lib.text import normalise
+from studio.lib.words import in_words
 
 VERBS = {
     "set": ("is set", "is not set"),
@@ -32,6 +33,7 @@ VERBS = {
 class Slot(ConditionSpec):
     key = "slot"
     label = "Slot"
+    explained = "A slot is something that the bot remembers during a conversation, such as the destination."
     null_matters = ("value",)
 
     slot: Name
@@ -86,7 +88,8 @@ class Slot(ConditionSpec):
         return Reach.WHOLE if self.last_value else Reach.SOME if self.this_turn else Reach.LAST
 
     def sentence(self) -> list[str | Phrase]:
-        value = [] if self.value is None else [code(spelt(self.value))]
+        words = in_words if self.match in ("equals", "contains") else spelt
+        value = [] if self.value is None else [code(words(self.value))]
         verb = self.either(*VERBS[self.test])
         switches = notes(
             same_type=self.same_type,

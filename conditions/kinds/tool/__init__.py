@@ -6,21 +6,23 @@ from pydantic import Field, model_validator
 from agents.spec import AgentName, AgentSpec
 from conditions.across import Reach
 from conditions.kinds.tool.renewing import renewed
-from conditions.phrases import Phrase, code, notes
+from conditions.phrases import Phrase, code, notes, with_values
 from conditions.scene import Scene
 from conditions.spec import ConditionSpec
 from conditions.subjects import Subject
-from conditions.values import MISSING, compared, described, differences, listed, spelt
+from conditions.values import MISSING, compared, described, differences, listed
 from conditions.verdicts import CannotAcceptError, CannotTellError, Comparison, Verdict, holds
 from studio.lib.conversation import Sight, ToolCall
 from studio.lib.placeholders import AS_IT_IS, NUMBER, OR_NAME, TEXT, VALUE
 from studio.lib.spec import AS_VALUE, FieldError, Flag, Name, Values
-from studio.lib.text import count, quoted
+from studio.lib.text import count
+from studio.lib.words import in_a_sentence
 
 
 class Tool(ConditionSpec):
     key = "tool"
     label = "Tool call"
+    explained = "A tool is something that the bot uses to look things up or to act, such as a flight search."
     takes_variables = {"tool": TEXT, "arguments": VALUE, "times": NUMBER, "before": TEXT}
 
     tool: Name
@@ -46,8 +48,7 @@ class Tool(ConditionSpec):
         words: list[str | Phrase] = ["Tool", code(self.tool), self.either("is called", "is not called")]
         if self.times is not None:
             words.append("exactly once" if self.times == 1 else f"exactly {self.times} times")
-        if self.arguments:
-            words += ["with", code(spelt(self.arguments))]
+        words += with_values(self.arguments)
         if self.before:
             words += ["before", code(self.before)]
         return [*words, *notes(no_other_arguments=self.exact_arguments)]
@@ -121,7 +122,7 @@ class Tool(ConditionSpec):
     def _why_unreadable(self, call: ToolCall) -> str:
         if call["arguments"] is None:
             return f"The bot called {self.tool} but did not report its arguments, so they could not be checked."
-        return f"The bot called {self.tool} with arguments that are not a JSON object: {quoted(call['arguments'])}."
+        return f"The bot called {self.tool} with arguments that could not be read: {in_a_sentence(call['arguments'])}."
 
     def _decide(self, calls: list[ToolCall], matching: list[int], faults: dict[int, list[Any]]) -> Verdict:
         names = [call["name"] for call in calls]
@@ -158,10 +159,5 @@ class Tool(ConditionSpec):
             if len(faults) == 1
             else f"No single call of {self.tool} matches. In the nearest,"
         )
-        comparisons = [
-            Comparison("", spelt(actual), path, "absent", alike=False)
-            if wanted is MISSING
-            else compared(wanted, actual, path)
-            for path, wanted, actual in nearest
-        ]
+        comparisons = [compared(wanted, actual, path) for path, wanted, actual in nearest]
         return holds(False, f"{opening} {details}.", *comparisons)

@@ -180,6 +180,7 @@ class Exact(Utterance):
 class Regex(Utterance):
     key = "regex"
     label = "Reply: regex"
+    explained = "A reply “matches” a search pattern (a regex), in which signs stand for any digit, any word and so on."
     takes_variables = {"regex": PATTERN}
 
     regex: Needle

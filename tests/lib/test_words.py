@@ -1,0 +1,40 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from studio.lib.words import in_a_sentence, in_words
+
+
+@pytest.mark.parametrize(
+    ("value", "words"),
+    [
+        ("Lisbon", "Lisbon"),
+        ("5", '"5"'),
+        (5, "5"),
+        ("true", '"true"'),
+        (True, "true"),
+        ("", '""'),
+        (None, "nothing"),
+        ([], "an empty list"),
+        ({}, "no values"),
+        (
+            {"to": "LIS", "via": ["OPO", 7], "fare": {"eur": 1.5}},
+            'to: "LIS"; via: a list of "OPO", 7; fare: (eur: 1.5)',
+        ),
+        ([[1, 2], {"a": None}], "a list of (a list of 1, 2), (a: nothing)"),
+        (["Pay\xa0now"], 'a list of "Pay\\u00a0now"'),
+    ],
+)
+def test_a_value_is_said_in_words(value, words):
+    assert in_words(value) == words
+
+
+SCALARS = st.sampled_from([None, True, 1, "1", "true", "", "nothing", "an empty list", '1", "1', '"1"', "a list of 1"])
+VALUES = st.recursive(
+    SCALARS, lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from("ab"), inner), max_leaves=3
+)
+
+
+@given(st.lists(VALUES, min_size=10, max_size=20, unique_by=repr))
+def test_different_values_never_read_alike(values):
+    assert len(set(map(in_a_sentence, values))) == len(set(map(in_words, values))) == len(values)
