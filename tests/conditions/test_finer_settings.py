@@ -134,3 +134,26 @@ def test_the_settings_are_in_the_sentence(condition, sentence):
 @given(st.lists(st.text("abc", min_size=1), min_size=1), st.sampled_from(["\n", " \t ", "<br/>", "</p><p>", "\xa0<b>"]))
 def test_plain_text_is_the_words_whatever_lies_between_them(words, between):
     assert plain(between + between.join(words) + between) == " ".join(words)
+
+
+@pytest.mark.parametrize(
+    ("match", "value", "expected"),
+    [
+        ("contains", [4], DOES_NOT_HOLD),
+        ("contains", ["4"], HOLDS),
+        ("contains", 14, DOES_NOT_HOLD),
+        ("contains", "14", HOLDS),
+        ("regex", 4, DOES_NOT_HOLD),
+        ("regex", "4", HOLDS),
+    ],
+)
+def test_same_type_holds_for_each_way_of_matching_text(match, value, expected):
+    condition, reply = {"slot": "a", "match": match, "value": "4"}, says(slots={"a": value})
+    assert outcomes(condition, reply) == HOLDS
+    assert outcomes(condition | {"same_type": True}, reply) == expected
+
+
+@pytest.mark.parametrize(("wanted", "given"), [("caf\u00e9", "cafe\u0301"), ("cafe\u0301", "caf\u00e9")])
+def test_a_slot_that_is_given_a_value_is_found_however_its_name_is_composed(wanted, given):
+    reply = says(slots={given: 1}, events=[{"type": "slot", "name": given, "value": 1}], reports_assignments=True)
+    assert outcomes({"slot": wanted, "value": 1, "this_turn": True}, reply) == HOLDS

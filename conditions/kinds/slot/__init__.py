@@ -141,9 +141,9 @@ class Slot(ConditionSpec):
         if actual is None or test in ("set", "unset"):
             return (actual is None) == (test == "unset")
         if test == "equals":
-            return matches(self.value, actual) and (not self.same_type or matches(actual, self.value))
+            return self._equals(actual)
         if test == "contains" and isinstance(actual, list):
-            return any(matches(self.value, member) for member in actual)
+            return any(map(self._equals, actual))
         if test in ("greater", "less"):
             number, bound = as_number(actual), as_number(self.value)
             if number is None or bound is None:
@@ -151,9 +151,14 @@ class Slot(ConditionSpec):
             return number > bound if test == "greater" else number < bound
         if isinstance(actual, dict | list):
             raise CannotTellError(f"Slot {self.slot} is {described(actual)}, which “{test}” cannot look into.")
+        if self.same_type and isinstance(self.value, str) and not isinstance(actual, str):
+            return False
         if test == "regex":
             return await patterns.search(scene.toolkit.sandbox, str(self.value), [spelt(actual)]) is not None
         return normalise(spelt(self.value)) in normalise(spelt(actual))
+
+    def _equals(self, actual: Any) -> bool:
+        return matches(self.value, actual) and (not self.same_type or matches(actual, self.value))
 
     async def _check_this_turn(self, scene: Scene) -> Verdict:
         given = self._assignments(scene)
@@ -191,10 +196,10 @@ class Slot(ConditionSpec):
         )
 
     def _assignments(self, scene: Scene) -> list[Any]:
-        names = (self.slot, self.slot.partition(".")[0])
+        names = (normalise(self.slot), normalise(self.slot.partition(".")[0]))
         given = [
             look_up({event["name"]: event.get("value")}, self.slot)
             for event in [*(scene.reply.opening_events if self.with_opening else ()), *(scene.reply.events or ())]
-            if event["type"] == "slot" and event.get("name") in names
+            if event["type"] == "slot" and isinstance(event.get("name"), str) and normalise(event["name"]) in names
         ]
         return given[-1:] if self.last_value else given

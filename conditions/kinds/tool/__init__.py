@@ -40,6 +40,10 @@ class Tool(ConditionSpec):
         return self
 
     @property
+    def _checks_arguments(self) -> bool:
+        return bool(self.arguments) or self.exact_arguments
+
+    @property
     def reach_at_end(self) -> Reach:
         """One call settles it even if another reply reported none. A count or an order needs them all."""
         return Reach.SOME if self.times is None and self.before is None else Reach.WHOLE
@@ -54,7 +58,7 @@ class Tool(ConditionSpec):
         return [*words, *notes(no_other_arguments=self.exact_arguments)]
 
     def sights(self, agents: Mapping[AgentName, AgentSpec]) -> list[Sight]:
-        return ["tool_calls", "arguments"] if self.arguments or self.exact_arguments else ["tool_calls"]
+        return ["tool_calls", "arguments"] if self._checks_arguments else ["tool_calls"]
 
     @property
     def subjects(self) -> list[Subject]:
@@ -102,8 +106,9 @@ class Tool(ConditionSpec):
                     "so a call could go unseen."
                 )
         named = {index: call for index, call in enumerate(calls) if call["name"] == self.tool}
-        checks_arguments = bool(self.arguments) or self.exact_arguments
-        unreadable = [i for i, call in named.items() if checks_arguments and not isinstance(call["arguments"], dict)]
+        unreadable = [
+            i for i, call in named.items() if self._checks_arguments and not isinstance(call["arguments"], dict)
+        ]
         faults = {index: self._faults(call) for index, call in named.items() if index not in unreadable}
         matching = [index for index, found in faults.items() if not found]
         verdict = self._decide(calls, matching, faults)
@@ -115,7 +120,7 @@ class Tool(ConditionSpec):
         return verdict
 
     def _faults(self, call: ToolCall) -> list[tuple[str, Any, Any]]:
-        if not (self.arguments or self.exact_arguments):
+        if not self._checks_arguments:
             return []
         return list(differences(self.arguments, call["arguments"], more_keys=not self.exact_arguments))
 
@@ -126,7 +131,7 @@ class Tool(ConditionSpec):
 
     def _decide(self, calls: list[ToolCall], matching: list[int], faults: dict[int, list[Any]]) -> Verdict:
         names = [call["name"] for call in calls]
-        how = " with those arguments" if self.arguments or self.exact_arguments else ""
+        how = " with those arguments" if self._checks_arguments else ""
         happened = f"{self.tool} was called {count(len(matching), 'time')}{how}."
         if not matching and self.times != 0:
             return self._mismatch(faults) if faults else self._not_called(self.tool, names)
