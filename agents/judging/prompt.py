@@ -61,6 +61,8 @@ def _parts(exchange: Exchange, never_reported: list[Part]) -> Iterator[tuple[str
         yield "slots", as_json(reply.slots)
     if reply.events is not None:
         yield "events", as_json(reply.events)
+    if reply.visible_events is not None:
+        yield "note", f"Events of types other than {as_json(reply.visible_events)} are unknown rather than absent."
     if only_here := [part for part in reply.unreported if part not in never_reported]:
         yield "note", _unknown(only_here)
 

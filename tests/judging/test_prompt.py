@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agents.judging.prompt import build_prompt
+from agents.judging.prompt import build_prompt, show_conversation
 from agents.judging.quotes import find_quote
 from studio.lib.conversation import Exchange, Reply
 from tests.support.model import prompt_of, verdict
@@ -123,3 +123,10 @@ def test_secrets_and_unstorable_text_reach_neither_the_model_nor_the_record(rig)
     assert b"bot-token-1234" not in model.server.received[0].body
     assert "Use [secret]␀ 🙂" in judgement.prompt
     assert (judgement.reasoning, judgement.quote) == ("[secret] ␀", "Use [secret]")
+
+
+def test_the_judge_is_told_which_tools_and_events_could_not_have_been_seen():
+    reply = Reply(["Done."], tool_calls=[], events=[], visible_tools=["book"], visible_events=["interrupt"])
+    shown = show_conversation([Exchange("Hi", reply)])
+    assert 'tools other than ["book"] are unknown' in shown
+    assert 'types other than ["interrupt"] are unknown' in shown
