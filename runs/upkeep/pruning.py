@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from runs.comparison.baselines import whole_runs
@@ -11,6 +11,20 @@ from runs.models import AgentVerdict, Installation, KeptVerdict, Overruling, Req
 from studio.accounts.audit import Actor, Channel, Topic, acting_as, record
 
 RESULTS_AT_A_TIME = 200
+
+
+def _has_a_last_word() -> Q:
+    """A run with a test's newest result. Without it, the list of tests would show an older one as the test's state."""
+    newer_whole = whole_runs().filter(suite=OuterRef("suite"), bot=OuterRef("bot"), pk__gt=OuterRef("pk"))
+    newer = Result.objects.filter(
+        Q(row_uid=OuterRef("row_uid")) | Q(starts_whole_test=True),
+        case=OuterRef("case"),
+        run__bot=OuterRef("run__bot"),
+        run__gt=OuterRef("run"),
+    )
+    live = Result.objects.filter(run=OuterRef("pk"), case__isnull=False, case__deleted_at=None)
+    newest = live.filter(~Exists(newer.exclude(run__scope=Run.Scope.REGRADE)))
+    return Q(bot__isnull=False) & ~Q(scope=Run.Scope.REGRADE) & ~Exists(newer_whole) & Exists(newest)
 
 
 def prunable(days: int) -> QuerySet[Run]:
@@ -27,7 +41,7 @@ def prunable(days: int) -> QuerySet[Run]:
         Result.objects.filter(run__in=regrading).exclude(source=None).values("source__run"),
     ):
         runs = runs.exclude(pk__in=kept)
-    return runs
+    return runs.exclude(_has_a_last_word())
 
 
 @transaction.atomic

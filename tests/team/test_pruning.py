@@ -5,8 +5,10 @@ from django.utils import timezone
 
 from runs.ending import stop_run
 from runs.models import AgentVerdict, Installation, KeptVerdict, Result, Review, Run, TurnResult
+from runs.standing import standings
 from runs.upkeep import pruning
 from studio.accounts.models import AuditEntry
+from tests.support.changing import Changing
 from tests.support.model import model_handler, provider_data, verdict
 from tests.support.suites import case, echo, suite, turn
 
@@ -71,3 +73,24 @@ def test_a_run_is_kept_while_it_is_being_graded_again(old_run, admin):
     stop_run(regrade, "Cancelled.")
     assert prune() == {last, regrade}
     assert AuditEntry.objects.first().who == "Turnproof"
+
+
+def test_pruning_never_brings_back_a_pass_that_a_failure_has_replaced(load, serve, run):
+    bot = Changing(serve, run)
+    saved = load(suite(bot.server, case("a", turn("Hi", {"contains": "yes"}), tags=["a"])))
+
+    def play(says, *options):
+        bot.says = {"replies": [says]}
+        pk = run(None, *options, saved="Suite").report["run"]
+        Run.objects.update(finished_at=timezone.now() - timedelta(days=40))
+        return pk
+
+    whole, _, failed = play("yes"), play("no", "--tag", "a"), play("no", "--tag", "a")
+    Installation.objects.create(pk=1, keep_days=30)
+    kept = prune()
+    [standing] = standings(saved.cases.all(), saved.bot).values()
+    assert (standing.status, kept) == ("failed", {whole, failed})
+    recovered = play("yes", "--tag", "a")
+    assert prune() == {whole, recovered}
+    newer = play("yes")
+    assert prune() == {newer}
