@@ -4,6 +4,9 @@ import os
 import sys
 import threading
 from contextlib import ExitStack
+from pathlib import Path
+
+from studio import __version__
 
 USAGE = """\
 usage: turnproof COMMAND [options]
@@ -21,7 +24,7 @@ usage: turnproof COMMAND [options]
   scheduler        start a scheduler by itself
   reset-password   print a link for someone who is locked out
 
-`turnproof COMMAND --help` lists a command's options."""
+`turnproof COMMAND --help` lists a command's options, and `turnproof --version` gives the version."""
 
 
 # Python gives 1 when anything breaks, which here says that the bot failed a test.
@@ -38,7 +41,7 @@ def _do_without_a_studio(stack: ExitStack) -> None:
 
 
 def _execute(arguments: list[str]) -> None:
-    from django.core.management import execute_from_command_line
+    from django.core.management import execute_from_command_line, get_commands
 
     if arguments[0] == "run":
         # Half of this import is OpenSSL reading its certificates, which it can do on another core.
@@ -46,13 +49,24 @@ def _execute(arguments: list[str]) -> None:
     with ExitStack() as stack:
         if arguments[0] == "run" and any(word.partition("=")[0] == "--server" for word in arguments):
             _do_without_a_studio(stack)
-        execute_from_command_line(["turnproof", *arguments])
+        try:
+            execute_from_command_line(["turnproof", *arguments])
+        except SystemExit as ending:
+            if ending.code == 1 and arguments[0] not in get_commands():
+                sys.exit(COULD_NOT_RUN)
+            raise
 
 
 def main() -> None:
     if sys.argv[1:] in ([], ["-h"], ["--help"], ["help"]):
         print(USAGE)
         return
+    if sys.argv[1:] in (["--version"], ["version"]):
+        print(f"turnproof {__version__}")
+        return
+    # The project under test may be on PYTHONPATH, with an `agents` or `runs` package of its own.
+    if "PYTHONPATH" in os.environ:
+        sys.path.insert(0, str(Path(__file__).parents[1]))
     # Reports and exported suites are UTF-8 whatever the locale, in which a name could otherwise crash a passing run.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

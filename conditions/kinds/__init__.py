@@ -1,21 +1,24 @@
-"""The kinds of condition. To add one, make a folder with its spec and `form.py`, and list it here."""
+"""The kinds of condition, in the order in which they are offered. docs/contributing.md shows how to add one."""
 
 from typing import Any
 
-from conditions.kinds.button import Button
-from conditions.kinds.event import Event
-from conditions.kinds.judge import Judge
-from conditions.kinds.reply_time import ReplyTime
-from conditions.kinds.script import Script
-from conditions.kinds.semantic import Semantic
-from conditions.kinds.slot import Slot
-from conditions.kinds.tool import Tool
-from conditions.kinds.utterance import Contains, Exact, Regex
 from conditions.spec import ConditionSpec
+from studio.lib.registry import registry
 
-KINDS: dict[str, type[ConditionSpec]] = {
-    kind.key: kind for kind in (Contains, Exact, Regex, Semantic, Slot, Tool, Event, Button, ReplyTime, Judge, Script)
-}
+_LISTED = [
+    "utterance:Contains",
+    "utterance:Exact",
+    "utterance:Regex",
+    "semantic:Semantic",
+    "slot:Slot",
+    "tool:Tool",
+    "event:Event",
+    "button:Button",
+    "reply_time:ReplyTime",
+    "judge:Judge",
+    "script:Script",
+]
+KINDS: dict[str, type[ConditionSpec]] = registry(__name__, _LISTED)
 
 
 def read_condition(data: Any) -> ConditionSpec:

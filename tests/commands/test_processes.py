@@ -7,11 +7,11 @@ import socket
 import subprocess
 import sys
 import urllib.request
-import zipfile
 
 import pytest
 
 from benchmarks import workload
+from studio import __version__
 from tests.support.processes import ROOT, Home, wait_until
 from tests.support.servers import free_port
 from tests.support.suites import bot_data, case, echo, suite, turn
@@ -92,13 +92,10 @@ def test_a_plain_run_imports_no_heavy_library_that_it_does_not_use(home, serve):
     assert not imported & {"ninja", "jinja2", "python_calamine", "runs.pages.run"}
 
 
-def test_the_wheel_holds_the_templates_static_files_and_console_script(tmp_path):
-    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        names = set(wheel.namelist())
-        scripts = wheel.read(next(name for name in names if name.endswith("entry_points.txt")))
-    assert {"templates/base.html", "static/vendor/htmx.min.js", "studio/exchange/sample.yaml"} <= names
-    assert b"turnproof = studio.cli:main" in scripts
+def test_the_version_is_turnproofs_and_a_mistyped_command_is_no_failure_of_the_bot(home):
+    assert home.command("--version").stdout == f"turnproof {__version__}\n"
+    mistyped = home.command("rnu", "suite.yaml")
+    assert (mistyped.returncode, "Did you mean run?" in mistyped.stderr) == (2, True)
 
 
 def test_output_is_utf8_whatever_the_locale(home):

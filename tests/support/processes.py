@@ -22,11 +22,12 @@ class Home:
         self.folder = Path(folder)
         self.data = self.folder / "data"
         self.environment = {**os.environ, "TURNPROOF_HOME": str(self.data)}
+        self.program = COMMAND
         self._started = []
 
     def command(self, *arguments, **environment):
         return subprocess.run(
-            [*COMMAND, *map(str, arguments)],
+            [*self.program, *map(str, arguments)],
             env=self.environment | environment,
             cwd=self.folder,
             capture_output=True,
@@ -37,7 +38,11 @@ class Home:
         log = self.folder / f"process-{len(self._started)}.log"
         with log.open("w") as output:
             process = subprocess.Popen(
-                [*COMMAND, *map(str, arguments)], env=self.environment, cwd=self.folder, stdout=output, stderr=output
+                [*self.program, *map(str, arguments)],
+                env=self.environment,
+                cwd=self.folder,
+                stdout=output,
+                stderr=output,
             )
         process.output = log.read_text
         self._started.append(process)

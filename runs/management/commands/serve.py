@@ -9,6 +9,7 @@ import threading
 import time
 from argparse import ArgumentParser
 from copy import deepcopy
+from pkgutil import resolve_name
 from typing import Any
 
 from django.conf import settings
@@ -76,7 +77,7 @@ class Command(StudioCommand):
     help = "Starts the studio: the web server, a worker and a scheduler."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--port", type=int, default=8000, help="8000 unless you give another")
         parser.add_argument("--host", default="127.0.0.1", help="to serve other machines, set TURNPROOF_URL too")
         parser.add_argument("--no-worker", action="store_true", help="leave the work to `turnproof worker`")
         parser.add_argument("--no-scheduler", action="store_true", help="leave schedules to `turnproof scheduler`")
@@ -116,7 +117,8 @@ class Command(StudioCommand):
             threading.Thread(target=_keep_time, name="scheduler", daemon=True).start()
         threading.Thread(target=self._announce, args=(host, port, first_visit), daemon=True).start()
         try:
-            server.serve()
+            # granian's own loader looks in the current folder first, which may have an `agents` of its own.
+            server.serve(target_loader=resolve_name)
         finally:
             keeper.stop()
 

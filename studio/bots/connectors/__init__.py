@@ -1,14 +1,15 @@
-"""The kinds of bot. To add one, make a folder with its spec and `form.py`, and list it here."""
+"""The kinds of bot, in the order in which they are offered. docs/contributing.md shows how to add one."""
 
-from studio.bots.connectors.agui import AgUiBot
-from studio.bots.connectors.anthropic import AnthropicBot
-from studio.bots.connectors.demo import DemoBot
-from studio.bots.connectors.http import HttpBot
-from studio.bots.connectors.langgraph import LangGraphBot
-from studio.bots.connectors.openai import OpenAIBot
-from studio.bots.connectors.rasa import RasaBot
 from studio.bots.spec import BotSpec
+from studio.lib.registry import registry
 
-CONNECTORS: dict[str, type[BotSpec]] = {
-    kind.key: kind for kind in (HttpBot, RasaBot, OpenAIBot, AnthropicBot, AgUiBot, LangGraphBot, DemoBot)
-}
+_LISTED = [
+    "http:HttpBot",
+    "rasa:RasaBot",
+    "openai:OpenAIBot",
+    "anthropic:AnthropicBot",
+    "agui:AgUiBot",
+    "langgraph:LangGraphBot",
+    "demo:DemoBot",
+]
+CONNECTORS: dict[str, type[BotSpec]] = registry(__name__, _LISTED)
