@@ -3,7 +3,7 @@ from django.urls import include, path
 from runs.comparison import views as comparison
 from runs.errands import agent_views, asking
 from runs.errands import views as errands
-from runs.errands.mapping import map_answer
+from runs.errands.mapping import map_answer, map_stored_answer
 from runs.errands.simulator_views import try_simulator
 from runs.noise import views as noise
 from runs.pages import actions, editor, evidence, keeping, listing, run
@@ -46,6 +46,7 @@ urlpatterns = [
     path("errands/<int:pk>/mapping/", map_answer, name="map-answer"),
     path("bots/new/try/", errands.try_bot, name="try-new-bot"),
     path("bots/<int:pk>/try/", errands.try_bot, name="try-bot"),
+    path("bots/<int:pk>/answer/", map_stored_answer, name="map-stored-answer"),
     path("models/new/try/", errands.try_provider, name="try-new-provider"),
     path("models/<int:pk>/try/", errands.try_provider, name="try-provider"),
 ]

@@ -2,6 +2,8 @@ from urllib.parse import urlsplit
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from studio.accounts.access import allow
 from studio.accounts.audit import Topic, record
@@ -10,14 +12,20 @@ from studio.bots.connectors import CONNECTORS
 from studio.bots.connectors.http.form import HttpBotForm
 from studio.bots.connectors.http.pasting import Paste
 from studio.bots.forms import bot_form
-from studio.bots.models import Bot
+from studio.bots.models import Bot, untested_bot
 from studio.lib.web import Request, go, render_form, tell, word
 
 
 @allow(get=Role.VIEWER)
 def bots(request: Request) -> HttpResponse:
     kinds = [{"key": kind.key, "label": kind.label, "summary": kind.summary} for kind in CONNECTORS.values()]
-    return render(request, "bots/list.html", {"bots": Bot.objects.all(), "kinds": kinds})
+    context = {"bots": Bot.objects.all(), "kinds": kinds, "untested": untested_bot()}
+    return render(request, "bots/list.html", context)
+
+
+def _way_back(request: Request) -> str:
+    back = word(request, "next")
+    return back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else reverse("bots")
 
 
 @allow(get=Role.ADMIN, post=Role.ADMIN)
@@ -28,8 +36,13 @@ def edit_bot(request: Request, pk: int | None = None) -> HttpResponse:
         form.save()
         record(Topic.SET_UP, form.deed, "bot", bot)
         tell(request, form.saved_message)
-        return go(request, "bots")
-    return render_form(request, "forms/fields.html" if request.htmx else "bots/edit.html", {"form": form})
+        return go(request, _way_back(request))
+    context = {"form": form, "back": _way_back(request)}
+    if pk and (answer := word(request, "answer")):
+        context["stored_answer_url"] = reverse(
+            "map-stored-answer", args=[pk], query={"answer": answer, "guess": "first"}
+        )
+    return render_form(request, "forms/fields.html" if request.htmx else "bots/edit.html", context)
 
 
 @allow(post=Role.ADMIN)

@@ -8,16 +8,18 @@ from django.utils import timezone
 from django.utils.http import urlencode
 
 from studio.accounts.access import allow
+from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
+from studio.bots.models import Bot
 from studio.lib.text import count
 from studio.lib.web import Request, go, number, numbers, tell, warn, word
 from studio.suites.auditing import record_cases
-from studio.suites.copying import copy_cases, move_cases
+from studio.suites.copying import copy_cases, free_name, move_cases
 from studio.suites.dialogs import unfinished_dialog
 from studio.suites.editor import editor_fragment
 from studio.suites.finding import live_case
 from studio.suites.forms import CaseForm, split_tags
-from studio.suites.models import Case, Suite, Tag, next_position
+from studio.suites.models import UNTITLED, Case, Suite, Tag, next_position
 from studio.suites.spec import CaseSettings
 
 
@@ -34,8 +36,22 @@ def _named(cases: list[Case]) -> str:
 @transaction.atomic
 def new_case(request: Request, pk: int) -> HttpResponse:
     suite = get_object_or_404(Suite, pk=pk)
-    name = " ".join(word(request, "name").split())[:200] or "Untitled test"
+    name = " ".join(word(request, "name").split())[:200] or UNTITLED
     return redirect(suite.cases.create(name=name, position=next_position(suite.cases)))
+
+
+@allow(post=Role.AUTHOR)
+@transaction.atomic
+def first_case(request: Request, pk: int) -> HttpResponse:
+    """An empty test for a bot, in a suite of its own if it has none."""
+    bot = get_object_or_404(Bot, pk=pk)
+    if (suite := bot.suites.first()) is None:
+        name = f"{bot.name[:190]} tests"
+        if Suite.objects.filter(name=name).exists():
+            name = free_name(name, lambda name: Suite.objects.filter(name=name).exists())
+        suite = Suite.objects.create(name=name, bot=bot)
+        record(Topic.TESTS, "made the suite {}", suite)
+    return redirect(suite.cases.create(name=UNTITLED, position=next_position(suite.cases)))
 
 
 @allow(get=Role.AUTHOR, post=Role.AUTHOR)

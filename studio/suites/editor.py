@@ -12,12 +12,12 @@ from studio.accounts.access import allow
 from studio.accounts.models import Role
 from studio.bots.models import Bot
 from studio.lib.ordering import place
-from studio.lib.text import unix_lines
+from studio.lib.text import shorten, unix_lines
 from studio.lib.web import CONFLICT, INVALID, Request, go, number, numbers, tell, word
 from studio.suites.dialogs import unfinished_dialog
 from studio.suites.finding import chosen_bot, live_case, live_turn, lock_cases
 from studio.suites.forms import MessageForm, TurnSettingsForm
-from studio.suites.models import Case, Turn, next_position
+from studio.suites.models import UNTITLED, Case, Turn, next_position
 from studio.suites.spec import MOST_TURNS
 
 TOO_MANY = f"A test can have at most {MOST_TURNS:,} turns."
@@ -64,6 +64,9 @@ def add_turn(request: Request, case: Case) -> Turn | HttpResponse:
     if case.turns.count() >= MOST_TURNS:
         return refusal(request, TOO_MANY)
     turn = case.turns.create(user=form.spec.user, position=next_position(case.turns))
+    if case.name == UNTITLED and (name := shorten(turn.user, 80)):
+        case.name = name
+        case.save(update_fields=["name"])
     if (before := number(request, "before")) in (ids := list(case.turns.values_list("pk", flat=True))):
         _place(turn, ids.index(before))
     return turn

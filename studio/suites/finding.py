@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 from django.shortcuts import get_object_or_404
 
-from studio.bots.models import Bot
+from studio.bots.models import Bot, newest_bot
 from studio.lib.placeholders import spelt
 from studio.lib.searching import holding
 from studio.lib.web import Request, number, word
@@ -72,7 +72,7 @@ def chosen_bot(request: Request, suite: Suite) -> Bot | None:
     if picked:
         # Never another bot than the one on the screen.
         return Bot.objects.filter(pk=picked).first()
-    return Bot.objects.filter(pk=request.session.get(key, 0)).first() or suite.bot or Bot.objects.first()
+    return Bot.objects.filter(pk=request.session.get(key, 0)).first() or suite.bot or newest_bot()
 
 
 def chosen_row(request: Request, case: Case) -> Filling:

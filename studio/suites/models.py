@@ -17,6 +17,9 @@ from studio.suites.filling import Filling, fillings
 from studio.suites.spec import TurnSettings
 from studio.suites.watching import PartOfCase, RestorablePart
 
+# A test that was given no name. It takes that of its first message.
+UNTITLED = "Untitled test"
+
 
 class Suite(Restorable):
     uid = models.CharField(max_length=64, unique=True, default=new_id)

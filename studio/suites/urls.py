@@ -5,6 +5,7 @@ from studio.suites import case_views, editor, simulated, views
 urlpatterns = [
     path("", views.suites, name="suites"),
     path("suites/new/", views.suite_settings, name="new-suite"),
+    path("suites/for-bot/<int:pk>/", case_views.first_case, name="first-case"),
     path("suites/<int:pk>/", views.suite, name="suite"),
     path("suites/<int:pk>/settings/", views.suite_settings, name="suite-settings"),
     path("suites/<int:pk>/duplicate/", views.duplicate_suite, name="duplicate-suite"),

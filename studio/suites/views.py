@@ -10,7 +10,7 @@ from django.urls import reverse
 from studio.accounts.access import allow
 from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
-from studio.bots.models import Bot
+from studio.bots.models import Bot, newest_bot, untested_bot
 from studio.lib.searching import holding
 from studio.lib.web import Request, go, render_form, tell, word
 from studio.suites.copying import copy_cases, free_name
@@ -34,6 +34,9 @@ def suites(request: Request) -> HttpResponse:
         "page": Paginator(cases, PAGE).get_page(word(request, "page")) if search else None,
         "deleted": Suite.everything.exclude(deleted_at=None).order_by("-deleted_at")[:RECENTLY_DELETED],
     }
+    if not request.htmx and Suite.objects.count() < 2:
+        context |= {"untested": untested_bot(), "has_own_bot": any(bot.spec.address for bot in Bot.objects.all())}
+        context["is_new_studio"] = True
     return render(request, "suites/list.html#found" if request.htmx else "suites/list.html", context)
 
 
@@ -71,7 +74,7 @@ def suite(request: Request, pk: int) -> HttpResponse:
 @transaction.atomic
 def suite_settings(request: Request, pk: int | None = None) -> HttpResponse:
     suites = Suite.objects.select_for_update()
-    edited = get_object_or_404(suites, pk=pk) if pk else Suite(bot=Bot.objects.order_by("-pk").first())
+    edited = get_object_or_404(suites, pk=pk) if pk else Suite(bot=newest_bot())
     form = SuiteForm(request.POST or None, edited)
     if not pk and not form.is_valid():
         return render_form(request, "forms/dialog.html", {"form": form, "title": "New suite", "verb": "Create"})

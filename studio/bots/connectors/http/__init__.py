@@ -140,19 +140,24 @@ class HttpBot(BotWithHeaders):
     def names_secrets(self) -> bool:
         return super().names_secrets or bool(self.secret_names)
 
+    def trial(self, message: str, wire: list[dict[str, Any]], text: str) -> dict[str, Any]:
+        """The fields of a `Trial` for the last answer on the wire."""
+        return {
+            "status": wire[-1]["status"],
+            "text": text,
+            "is_whole": True,
+            "is_greeting": False,
+            "message": message,
+            "sent": "\n".join(f"{call['request']} {call['headers']} {call['body']}" for call in wire),
+            "wants_session": "bot_session" in self.placeholders and not (self.setup and self.setup.session),
+        }
+
     def trial_details(self, message: str, session: Session, line: Line) -> dict[str, Any]:
         if line.answer is None:
             return {}
         is_greeting = self.greets and not session.is_greeted
-        trial = {
-            "status": line.answer.status,
-            "text": line.answer.text,
-            "is_whole": line.answer.is_whole,
-            "is_greeting": is_greeting,
-            "message": "" if is_greeting else message,
-            "sent": "\n".join(f"{call['request']} {call['headers']} {call['body']}" for call in line.wire),
-            "wants_session": "bot_session" in self.placeholders and not (self.setup and self.setup.session),
-        }
+        trial = self.trial("" if is_greeting else message, line.wire, line.answer.text)
+        trial |= {"is_whole": line.answer.is_whole, "is_greeting": is_greeting}
         return {"trial": trial, "is_mapped": self.mapping is not None, "is_forgetful": not self.keeps_sessions}
 
     async def greet(self, session: Session, line: Line) -> Reply:

@@ -110,10 +110,18 @@ def _part_at(location: Location, value: Any, pointer: Pointer) -> str | None:
     name = plain(location[-1])
     part = next((part for part, names in _PART_NAMES.items() if names.fullmatch(name)), None)
     if part == "slots":
-        return part if isinstance(value, dict) else None
+        return part if isinstance(value, dict) and not _wraps_slots(value) else None
     if part == "buttons" or name == "events":
         return part if isinstance(value, list) else None
     return part if isinstance(value, dict | list) or name == "intent" else None
+
+
+def _wraps_slots(value: dict[str, Any]) -> bool:
+    """As "context" does in {"context": {"memory": {…}}} and in {"context": {"slots": {…}, "turn": 3}}."""
+    inner = [
+        key for key, item in value.items() if isinstance(item, dict) and _PART_NAMES["slots"].fullmatch(plain(key))
+    ]
+    return len(inner) == 1 and (len(value) == 1 or plain(inner[0]) == "slots")
 
 
 def _guess_replies(pointer: Pointer, nodes: list[Match]) -> None:

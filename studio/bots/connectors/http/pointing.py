@@ -4,32 +4,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from studio.bots.connectors.http.item_fields import FIELDS, UNSEEN, likely_path
 from studio.bots.connectors.http.mapping import AnswerMapping
 from studio.bots.connectors.http.reading import items, matches
 from studio.bots.connectors.http.repeats import SPEAKERS, Voices, holders_in, is_exchange, turn_in, voices_in
 from studio.lib.json_paths import Location, Match, find, literal, spell, value_at, walk
 
-# The settings whose paths start at an item, and the part that the item belongs to.
-FIELDS = {
-    "tool_name": "tool_calls",
-    "tool_arguments": "tool_calls",
-    "tool_result": "tool_calls",
-    "tool_id": "tool_calls",
-    "button_title": "buttons",
-    "button_payload": "buttons",
-    "event_type": "events",
-    "event_name": "events",
-}
-_LIKELY_KEYS = {
-    "tool_name": ("name", "tool_name", "toolname", "toolcallname", "tool", "function", "action"),
-    "tool_arguments": ("arguments", "args", "input", "tool_input", "parameters", "params"),
-    "tool_result": ("result", "output", "observation"),
-    "tool_id": ("index", "toolcallid", "tool_call_id", "call_id", "id"),
-    "button_title": ("title", "label", "text", "name", "caption"),
-    "button_payload": ("payload", "value", "postback", "action", "url"),
-    "event_type": ("type", "event", "kind"),
-    "event_name": ("name", "displayname", "intent"),
-}
 KINDS = ("type", "event", "kind", "response_type")
 
 
@@ -155,23 +135,21 @@ class Pointer:
         self._set(target, spell(location[len(item) :]))
 
     def _guess_fields(self, part: str) -> None:
-        found = self._items(part)[:20]
-        nodes = [node for item in found for node in walk(item.value) if 0 < len(node.location) < 3]
         for target in (name for name, owner in FIELDS.items() if owner == part):
-            if target == "tool_id" and not self.mapping.is_stream:
-                continue
-            keys, must_be_text = _LIKELY_KEYS[target], target.endswith(("name", "title", "type"))
-            likely = [
-                (len(location), keys.index(key), spell(location))
-                for location, value in nodes
-                if (key := str(location[-1]).lower()) in keys
-                and (isinstance(value, str) or not must_be_text)
-                and (len(location) == 1 or str(location[0]).lower() not in _LIKELY_KEYS["tool_arguments"])
-            ]
-            if likely:
-                self._set(target, min(likely)[2])
-            elif target == "tool_arguments" and not found:
-                self._set(target, "$.arguments")
+            if target != "tool_id" or self.mapping.is_stream:
+                self._guess_field(target)
+
+    def _guess_field(self, target: str) -> None:
+        found = [item.value for item in self._items(FIELDS[target])[:20]]
+        if path := likely_path(target, found) if found else UNSEEN.get(target):
+            self._set(target, path)
+
+    def refit(self) -> None:
+        """Guesses again the fields that were chosen before any item had been seen, or that find nothing in these."""
+        for target, unseen in UNSEEN.items():
+            setting = getattr(self.mapping, target)
+            if setting and self._items(FIELDS[target]) and (setting == unseen or not self.chosen(target)):
+                self._guess_field(target)
 
     def _end_at(self, location: Location) -> str | None:
         if not (self.mapping.is_stream and location):

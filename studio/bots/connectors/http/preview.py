@@ -7,6 +7,7 @@ from typing import Any
 
 from studio.bots.connectors.http.answers import decode, likely_format
 from studio.bots.connectors.http.guessing import guess_mapping
+from studio.bots.connectors.http.item_fields import UNSEEN
 from studio.bots.connectors.http.mapping import AnswerMapping
 from studio.bots.connectors.http.pointing import Pointer
 from studio.bots.connectors.http.reading import read_mapped
@@ -46,6 +47,13 @@ class Trial:
             if target in TARGETS:
                 pointer.click(target, location)
 
+    def refit(self, mapping: AnswerMapping) -> bool:
+        """Whether this answer taught the mapping something."""
+        before = mapping.as_data()
+        with contextlib.suppress(ValueError):
+            Pointer(decode(self.text, mapping), mapping, self.message).refit()
+        return mapping.as_data() != before
+
     def preview(self, mapping: AnswerMapping, reports: list[Part]) -> dict[str, Any]:
         targets = {key: label for key, label in TARGETS.items() if key != "end" or mapping.is_stream}
         seen: dict[str, Any] = {"targets": targets}
@@ -65,6 +73,7 @@ class Trial:
             unsure = (part for part in PARTS if mapping.is_stream or "?" in str(getattr(mapping, part)))
             left_out = {*reply.unreported, *unsure}.difference(reports)
             missing = [label for part, label in PARTS.items() if part in left_out and getattr(mapping, part)]
+            seen["has_unseen_calls"] = mapping.tool_name == UNSEEN["tool_name"]
             seen.update(reply=reply, unmapped=unmapped, missing=missing, session=session)
 
         try:
