@@ -21,6 +21,7 @@ from studio.exchange.suite_file import SuiteFile
 from studio.lib.loop import wait_for
 from tests.support.processes import Home, wait_until
 from tests.support.servers import Server
+from tests.support.suites import echo
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -38,6 +39,11 @@ def serve():
     yield start
     for server in started:
         server.stop()
+
+
+@pytest.fixture
+def bot(serve):
+    return serve(echo)
 
 
 @pytest.fixture

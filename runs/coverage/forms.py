@@ -1,9 +1,10 @@
 from django import forms
 
 from conditions.subjects import TOPICS
+from runs.models.coverage import LONGEST_NAME
 from studio.lib.forms import TypedText
 
-MOST_NAMES = 500
+MOST_ENTERED = 500
 
 
 class NameList(TypedText):
@@ -13,10 +14,11 @@ class NameList(TypedText):
 
     def clean(self, value: str) -> list[str]:
         names = list(dict.fromkeys(filter(None, map(str.strip, super().clean(value).split("\n")))))
-        if len(names) > MOST_NAMES:
-            raise forms.ValidationError(f"There are {len(names):,} names here, and the limit is {MOST_NAMES}.")
-        if long := next((name for name in names if len(name) > 200), None):
-            raise forms.ValidationError(f"The line “{long[:30]}…” is over 200 characters. Put one name on each line.")
+        if len(names) > MOST_ENTERED:
+            raise forms.ValidationError(f"There are {len(names):,} names here, and the limit is {MOST_ENTERED}.")
+        if long := next((name for name in names if len(name) > LONGEST_NAME), None):
+            cause = f"The line “{long[:30]}…” is over {LONGEST_NAME} characters."
+            raise forms.ValidationError(f"{cause} Put one name on each line.")
         return names
 
 

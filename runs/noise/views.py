@@ -17,7 +17,7 @@ from studio.accounts.models import Role
 from studio.bots.models import Bot
 from studio.exchange.document import CaseDocument
 from studio.exchange.expansion import expand
-from studio.exchange.loading import case_data
+from studio.exchange.loading import data_of
 from studio.lib.conversation import Outcome, conversation_hashes
 from studio.lib.fields import UnreadableSecretError
 from studio.lib.web import Request, word
@@ -41,7 +41,7 @@ class Failure:
 
 def _last_failure(case: Case, bot: Bot, row_id: str) -> Failure | None:
     """The newest stored failure that today's test would still lead to."""
-    written = CaseDocument.model_validate(case_data(Case.objects.filter(pk=case.pk))[case.pk])
+    written = CaseDocument.model_validate(data_of(case))
     instance = next(expand(written, {row_id}), None)
     if instance is None or instance.faults:
         return None

@@ -9,10 +9,11 @@ from agents.models import Provider
 from runs.errands.asking import send_errand, show_errand
 from runs.planning import studio_plan
 from runs.rows.rewording import STYLES, column_for, with_rewordings
-from runs.rows.storing import CannotStoreError, checked, store, written
+from runs.rows.storing import CannotStoreError, checked, store
 from studio.accounts.access import allow
 from studio.accounts.models import Role
 from studio.exchange.document import CaseDocument
+from studio.exchange.loading import data_of
 from studio.lib.fields import UnreadableSecretError
 from studio.lib.placeholders import fill_text, placeholder
 from studio.lib.text import count, unix_lines
@@ -59,7 +60,7 @@ def say_differently(request: Request, pk: int) -> HttpResponse:
     turn, filling, message = _subject(request, pk)
     providers = Provider.objects.filter(is_default=True)
     if request.method != "POST":
-        column = column_for(CaseDocument.model_validate(written(turn.case)), turn.user)
+        column = column_for(CaseDocument.model_validate(data_of(turn.case)), turn.user)
         context = {"turn": turn, "filling": filling, "message": message, "name": placeholder(column)}
         context |= {"form": StylesForm(label_suffix=""), "provider": providers.first()}
         return render(request, "rows/rewording.html", context)
@@ -81,7 +82,7 @@ def accept_rewordings(request: Request, pk: int) -> HttpResponse:
     texts = [text for text in dict.fromkeys(picked) if text.strip()]
     if not texts:
         return _faults(request, INVALID, "Tick at least one.")
-    before = written(turn.case)
+    before = data_of(turn.case)
     is_as_read = any(each["id"] == turn.uid and each["user"] == turn.user for each in before["turns"])
     if not is_as_read or unix_lines(request.POST.get("message", "")) != message:
         return _faults(request, CONFLICT, f"The message has been changed meanwhile, and now reads: {message}")

@@ -9,7 +9,7 @@ from agents.models import published_agents
 from studio.exchange.checking import faults_of
 from studio.exchange.document import CaseDocument
 from studio.exchange.expansion import located
-from studio.exchange.loading import case_data
+from studio.exchange.loading import data_of
 from studio.lib.loop import wait_for
 from studio.lib.placeholders import placeholder
 from studio.lib.spec import problems
@@ -23,10 +23,6 @@ _KEYS = ("variables", "rows")
 
 class CannotStoreError(Exception):
     """Its arguments are the reasons."""
-
-
-def written(case: Case) -> dict[str, Any]:
-    return case_data(Case.objects.filter(pk=case.pk))[case.pk]
 
 
 def _known(test: CaseDocument) -> set[str]:
@@ -60,7 +56,7 @@ def store(case: Case, before: dict[str, Any], after: CaseDocument) -> None:
     """Call it in a transaction. Checking takes too long to hold the lock for, so this looks again."""
     lock_cases(pk=case.pk)
     case.refresh_from_db()
-    if written(case) != before:
+    if data_of(case) != before:
         raise CannotStoreError("Someone else saved this test at the same moment. Try again.")
     others = {key: value for key, value in case.settings.items() if key not in _KEYS}
     case.settings = others | {key: getattr(after, key) for key in _KEYS if getattr(after, key)}

@@ -10,10 +10,11 @@ from pydantic import ValidationError
 
 from runs.rows.grid import Clash, Grid, Texts, as_settings, merge
 from runs.rows.pasting import loose_cells, named_table, pasted_table
-from runs.rows.storing import CannotStoreError, checked, store, written
+from runs.rows.storing import CannotStoreError, checked, store
 from studio.accounts.access import allow
 from studio.accounts.models import Role
 from studio.exchange.bundle import MOST_BYTES, File
+from studio.exchange.loading import data_of
 from studio.exchange.source import FileError
 from studio.lib.conversation import fingerprint
 from studio.lib.forms import RowsField
@@ -55,7 +56,7 @@ def _in_words(clash: Clash, theirs: Texts) -> tuple[str, Any]:
 @allow(post=Role.AUTHOR)
 def save_data(request: Request, pk: int) -> HttpResponse:
     case, form = live_case(pk), VariablesForm(request.POST)
-    before = written(case)
+    before = data_of(case)
     if not form.is_valid():
         return _notice(request, INVALID, faults=form.errors["variables"])
     clashes: list[Clash] = []

@@ -49,8 +49,8 @@ def schedules(request: Request) -> HttpResponse:
     listed: QuerySet[Any] = _schedules().annotate(last=Subquery(real[:1]), told=Subquery(real.exclude(news="")[:1]))
     page = Paginator(listed, PAGE).get_page(number(request, "page"))
     last = _firings().in_bulk([schedule.last for schedule in page])
-    # Being retried, or given up on and still the schedule's latest news.
     read_overrulings_of_runs(fired.run for fired in last.values())
+    # Being retried, or given up on and still the schedule's latest news.
     matters = Q(status=WAITING) | Q(firing__in=[schedule.told for schedule in page if schedule.told])
     troubled = set(Delivery.objects.filter(matters).exclude(error="").values_list("firing__schedule", flat=True))
     rows = [

@@ -1,6 +1,5 @@
 """One-time links, which let someone choose a password: an invitation, or a reset."""
 
-import hashlib
 import logging
 import secrets
 from datetime import timedelta
@@ -14,15 +13,12 @@ from django.urls import reverse
 from django.utils import timezone
 
 from studio.accounts.models import Link
+from studio.accounts.tokens import digest_of
 
 logger = logging.getLogger(__name__)
 
 INVITATION_LASTS = timedelta(days=7)
 RESET_LASTS = timedelta(days=1)
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
 def studio_address(port: int | str) -> str:
@@ -37,7 +33,7 @@ def issue_link(link: Link, address: str) -> str:
     # Anyone can ask for a mail, and that must not undo the link that an admin gave.
     (earlier.filter(is_asked_for=True) if link.is_asked_for else earlier).delete()
     secret = secrets.token_urlsafe(32)
-    link.digest = _digest(secret)
+    link.digest = digest_of(secret)
     link.expires_at = timezone.now() + (RESET_LASTS if link.person else INVITATION_LASTS)
     link.save()
     # Browsers send a fragment to nobody, so it is in no Referer and in no proxy's log.
@@ -45,7 +41,7 @@ def issue_link(link: Link, address: str) -> str:
 
 
 def working_links(secret: str) -> QuerySet[Link]:
-    return Link.objects.filter(digest=_digest(secret), expires_at__gt=timezone.now())
+    return Link.objects.filter(digest=digest_of(secret), expires_at__gt=timezone.now())
 
 
 def mail_link(link: Link, url: str) -> str:

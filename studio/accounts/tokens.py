@@ -19,13 +19,13 @@ class RefusedTokenError(Exception):
     pass
 
 
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()
+def digest_of(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
 def issue(owner: User, name: str) -> str:
     secret = PREFIX + secrets.token_hex(24)
-    Token.objects.create(owner=owner, name=name, digest=_digest(secret), ending=secret[-4:])
+    Token.objects.create(owner=owner, name=name, digest=digest_of(secret), ending=secret[-4:])
     record(Topic.PEOPLE, "made the API token “{}”", name, by=owner)
     return secret
 
@@ -37,7 +37,7 @@ def revoke(token: Token) -> None:
 
 def owner_of(secret: str) -> User:
     """As they are now, so a token follows its owner's role. Raises RefusedTokenError."""
-    token = Token.objects.select_related("owner").filter(digest=_digest(secret)).first()
+    token = Token.objects.select_related("owner").filter(digest=digest_of(secret)).first()
     if token is None:
         raise RefusedTokenError("This studio does not know the token. It may have been revoked.")
     if not token.owner.is_active:

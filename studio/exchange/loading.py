@@ -36,6 +36,10 @@ def case_data(cases: QuerySet[Case]) -> dict[int, dict[str, Any]]:
     }
 
 
+def data_of(case: Case) -> dict[str, Any]:
+    return case_data(Case.objects.filter(pk=case.pk))[case.pk]
+
+
 def askers_in(tests: Iterable[Mapping[str, Any]]) -> list[Asker]:
     """The conditions and turns of stored tests that use an agent or a model."""
     kinds = [kind for kind in KINDS.values() if not kind.plain]

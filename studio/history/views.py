@@ -6,21 +6,16 @@ from django.shortcuts import get_object_or_404, render
 
 from studio.accounts.access import allow
 from studio.accounts.models import Role
-from studio.exchange.loading import case_data
-from studio.history.agents import State, agent_keys, rename_agents
+from studio.exchange.loading import data_of
+from studio.history.agents import agent_keys, rename_agents
 from studio.history.restoring import Restoration
 from studio.history.wording import differences, parts_of
 from studio.lib.web import Request, go, render_form, tell, word
 from studio.suites.finding import live_case
-from studio.suites.models import Case
 
 PAGE = 20
 MOST_LINES = 200
 MOST_LINES_OF_A_CHANGE = 12
-
-
-def _present(case: Case) -> State:
-    return case_data(Case.objects.filter(pk=case.pk))[case.pk]
 
 
 def _first(lines: list[Any], most: int) -> dict[str, Any]:
@@ -37,7 +32,7 @@ def history(request: Request, pk: int) -> HttpResponse:
     for change in filter(None, [following, *changes]):
         if change.before:
             rename_agents(change.before, change.agents, keys)
-    after, entries = following.before if following else _present(case), []
+    after, entries = following.before if following else data_of(case), []
     for change in changes:
         found = differences(change.before, after) if change.before else []
         entries.append({"change": change, "held_by": following, **_first(found, MOST_LINES_OF_A_CHANGE)})
@@ -51,7 +46,7 @@ def earlier_state(request: Request, pk: int, change_id: int) -> HttpResponse:
     """The test as it was before this change."""
     case = live_case(pk)
     restoration = Restoration(get_object_or_404(case.changes.filter(before__isnull=False), pk=change_id))
-    found = differences(_present(case), restoration.state)
+    found = differences(data_of(case), restoration.state)
     if request.method == "POST" and found and not restoration.obstacles:
         restoration.carry_out()
         tell(request, "Restored. The test as it was just now is in its history.")

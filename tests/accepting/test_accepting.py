@@ -7,8 +7,9 @@ from runs.comparison.causes import causes_of
 from runs.models import Acceptance, Result, Run, TurnResult
 from studio.bots.models import Bot
 from studio.suites.models import Case, Turn
-from tests.support.changing import calls, in_turn, words
+from tests.support.changing import calls, in_turn
 from tests.support.model import model_handler
+from tests.support.pages import words
 from tests.support.simulation import FACTS, from_its_prompt, order_bot, simulated, with_simulator
 from tests.support.suites import case, suite, turn
 
@@ -56,7 +57,7 @@ def test_a_preview_saves_nothing_and_accepting_leaves_the_run_as_it_was(admin, b
     run = failing(fee(35))
     stored = list(Result.objects.values()), list(TurnResult.objects.values())
     assert one(run) in admin.get(run.get_absolute_url()).text
-    assert "Before Slot fee equals 30 After Slot fee equals 35" in words(admin.get(one(run)))
+    assert "Before Slot fee equals 30 After Slot fee equals 35" in words(admin.get(one(run)), " ")
     assert saved() == [FEE]
     accept(admin, one(run))
     assert saved() == [FEE | {"value": 35}]

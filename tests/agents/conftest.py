@@ -4,7 +4,7 @@ from django.urls import reverse
 from agents.models import Agent
 from agents.variables import as_posted, rows_of
 from tests.support.model import model_handler, provider_data, verdict
-from tests.support.suites import case, echo, suite, turn
+from tests.support.suites import case, suite, turn
 
 EMPATHY = {"name": "Empathy", "variables": {"tone": "calm"}, "instructions": "Is the tone {{ tone }}?"}
 LIMITS = {
@@ -16,11 +16,6 @@ LIMITS = {
 
 def criterion(prompt):
     return prompt.rpartition("Criterion:\n")[2]
-
-
-@pytest.fixture
-def bot(serve):
-    return serve(echo)
 
 
 @pytest.fixture

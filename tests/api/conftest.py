@@ -1,7 +1,7 @@
 import pytest
 
 from studio.accounts.models import Role
-from tests.support.suites import case, echo, suite, turn
+from tests.support.suites import case, suite, turn
 
 
 def mixed(bot, **more):
@@ -18,11 +18,6 @@ def mixed(bot, **more):
 def start(client, key=None, **order):
     headers = {"Idempotency-Key": key} if key else {}
     return client.post("/api/v1/runs", {"suite": "Suite"} | order, "application/json", headers=headers)
-
-
-@pytest.fixture
-def bot(serve):
-    return serve(echo)
 
 
 @pytest.fixture

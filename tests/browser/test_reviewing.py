@@ -2,12 +2,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.review.conftest import EMPATHY, JUDGED
+from tests.support.browser import press
 from tests.support.model import model_handler, provider_data, verdict
 from tests.support.suites import case, echo, suite, turn
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 @pytest.fixture

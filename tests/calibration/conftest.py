@@ -3,15 +3,10 @@ import re
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
-from django.utils.html import strip_tags
 
 from runs.models import AgentVerdict, Errand
-from tests.agents.conftest import agent, bot, criterion, document, edit, model, saved  # noqa: F401
+from tests.agents.conftest import agent, criterion, document, edit, model, saved  # noqa: F401
 from tests.support.model import verdict
-
-
-def words(response):
-    return " ".join(strip_tags(response.text).split())
 
 
 def reply_in(prompt):

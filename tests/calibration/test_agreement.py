@@ -10,8 +10,9 @@ from runs.models import Errand, Run, VersionAnswer
 from runs.work.worker import Worker
 from studio.accounts.models import Role
 from studio.lib.loop import wait_for
-from tests.calibration.conftest import looks_for_the_last_word, reply_in, words
+from tests.calibration.conftest import looks_for_the_last_word, reply_in
 from tests.support.model import model_error, provider_data
+from tests.support.pages import words
 from tests.support.processes import wait_until
 
 

@@ -3,7 +3,8 @@ from django.urls import reverse
 from runs.calibration.loading import MOST_EXAMPLES
 from runs.models import Review
 from studio.accounts.models import Role
-from tests.calibration.conftest import criterion, words
+from tests.calibration.conftest import criterion
+from tests.support.pages import words
 
 TWO = "user,reply,label\nHi,Stay calm,pass\nHi,Go away,fail\n"
 

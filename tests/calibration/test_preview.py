@@ -3,8 +3,9 @@ import pytest
 from agents.models import Agent, Provider
 from runs.calibration.cases import MOST_RECENT
 from runs.models import Errand, VersionAnswer
-from tests.calibration.conftest import looks_for_the_last_word, words
+from tests.calibration.conftest import looks_for_the_last_word
 from tests.support.model import provider_data, verdict
+from tests.support.pages import words
 from tests.support.suites import case, turn
 
 EMPATHY = {"judge": "Empathy"}

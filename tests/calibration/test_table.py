@@ -2,11 +2,12 @@ import csv
 import io
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from runs.calibration.layout import MOST_BYTES, Layout, table_of_examples
 from studio.lib.tables import TableError
+from tests.support.files import as_csv
 
 CLEAN = 'user,reply,label\n00731,"Sorry, ""Zoë"".\nOne moment",pass\n=2+2, 9007199254740993 ,fail\n'
 READ = [("00731", 'Sorry, "Zoë".\nOne moment', True), ("=2+2", " 9007199254740993 ", False)]
@@ -22,12 +23,6 @@ def read(text, **choices):
     return [(turn["user"], "".join(turn["reply"]["texts"]), label) for turn, label in turns]
 
 
-def written(rows, **dialect):
-    text = io.StringIO()
-    csv.writer(text, **dialect).writerows(rows)
-    return text.getvalue()
-
-
 ROWS = list(csv.reader(io.StringIO(CLEAN)))
 
 
@@ -38,14 +33,14 @@ ROWS = list(csv.reader(io.StringIO(CLEAN)))
         "\ufeff" + CLEAN,
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
-        written(ROWS, delimiter=";"),
-        "sep=;\n" + written(ROWS, delimiter=";"),
-        written(ROWS, delimiter="\t"),
+        as_csv(ROWS, delimiter=";"),
+        "sep=;\n" + as_csv(ROWS, delimiter=";"),
+        as_csv(ROWS, delimiter="\t"),
         CLEAN.replace("user,reply,label", "USER , Bot Reply,Label").replace("pass", " PASS"),
         "\n,,\n" + CLEAN.replace("pass\n", "pass\n\n , ,\n"),
         "Labels, checked, final\nExported:,March,\n\n" + CLEAN,
-        written([[number or "", *row, ""] for number, row in enumerate(ROWS)]),
-        written(row[::-1] for row in ROWS),
+        as_csv([[number or "", *row, ""] for number, row in enumerate(ROWS)]),
+        as_csv(row[::-1] for row in ROWS),
         CLEAN.replace("pass\n", "pass\nuser,reply,label\n"),
     ],
 )
@@ -72,8 +67,10 @@ def test_columns_with_unusual_names_are_found_below_a_title():
     st.sampled_from(",;\t"),
 )
 def test_any_cells_that_a_spreadsheet_writes_come_back_as_typed(cells, separator):
+    # Such a cell reads just as well as two rows of a TSV file whose quotation marks are text.
+    assume(separator != "\t" or not any("\t" in cell and "\n" in cell for pair in cells for cell in pair))
     rows = [["user", "reply", "label"], *([user, reply, "pass"] for user, reply in cells)]
-    assert read(written(rows, delimiter=separator)) == [(user, reply, True) for user, reply in cells]
+    assert read(as_csv(rows, delimiter=separator)) == [(user, reply, True) for user, reply in cells]
 
 
 @given(st.lists(st.sampled_from([*',;\t"\n \0', "reply", "label", "pass", "x"]), max_size=25).map("".join))

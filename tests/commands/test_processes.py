@@ -12,7 +12,7 @@ import pytest
 
 from benchmarks import workload
 from studio import __version__
-from tests.support.processes import ROOT, Home, wait_until
+from tests.support.processes import ROOT, Home, descendants, wait_until
 from tests.support.servers import free_port
 from tests.support.suites import bot_data, case, echo, suite, turn
 
@@ -20,12 +20,6 @@ from tests.support.suites import bot_data, case, echo, suite, turn
 def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
-def descendants(pid):
-    table = subprocess.run(["ps", "-A", "-o", "pid=,ppid="], capture_output=True, text=True, check=True).stdout
-    children = [int(line.split()[0]) for line in table.splitlines() if int(line.split()[1]) == pid]
-    return children + [grandchild for child in children for grandchild in descendants(child)]
 
 
 def is_running(pid):

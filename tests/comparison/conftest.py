@@ -1,6 +1,3 @@
-import html
-import re
-
 import pytest
 from aiohttp import web
 
@@ -11,10 +8,6 @@ from tests.support.suites import case, turn
 def asks(name, *conditions, **settings):
     """A test that sends its own name, and unless told otherwise wants a yes."""
     return case(name, turn(name, *(conditions or [{"contains": "yes"}])), **settings)
-
-
-def words(page):
-    return " ".join(html.unescape(re.sub(r"<[^>]+>", "", page.text)).split())
 
 
 def groups(page):

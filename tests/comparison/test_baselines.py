@@ -5,7 +5,8 @@ import pytest
 from runs.models import Run
 from studio.accounts.models import Role
 from studio.bots.models import Bot
-from tests.comparison.conftest import asks, groups, words
+from tests.comparison.conftest import asks, groups
+from tests.support.pages import words
 from tests.support.suites import bot_data, suite
 
 

@@ -1,8 +1,9 @@
 import pytest
 
 from agents.models import Agent
-from tests.comparison.conftest import asks, groups, words
+from tests.comparison.conftest import asks, groups
 from tests.support.model import model_handler, openai_answer, provider_data, verdict
+from tests.support.pages import words
 from tests.support.suites import bot_data, case, suite, turn
 
 YES = {"contains": "yes"}

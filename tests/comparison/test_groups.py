@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from runs.comparison.pairing import Row, match
 from runs.models import Result, Run, TurnResult
-from tests.comparison.conftest import asks, groups, words
+from tests.comparison.conftest import asks, groups
 from tests.review.conftest import address
+from tests.support.pages import words
 from tests.support.suites import suite
 
 SAYS = {"P": "yes", "F": "no", "E": 502}

@@ -3,8 +3,9 @@ import re
 import pytest
 
 from runs.models import Run
-from tests.comparison.conftest import asks, words
+from tests.comparison.conftest import asks
 from tests.support.model import model_handler, provider_data, verdict
+from tests.support.pages import words
 from tests.support.suites import bot_data, suite
 
 PRICES = {"input_price": 1000, "output_price": 5000}

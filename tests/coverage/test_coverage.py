@@ -10,8 +10,9 @@ from runs.models import Errand, Inventory, Review, Run, Sighting
 from studio.bots.models import Bot
 from studio.history.models import CaseChange
 from studio.suites.models import Case, Turn
-from tests.support.changing import calls, words
+from tests.support.changing import calls
 from tests.support.model import model_handler, provider_data
+from tests.support.pages import words
 from tests.support.simulation import saying, simulated, with_simulator
 from tests.support.suites import bot_data, case, suite, turn
 
@@ -49,7 +50,7 @@ def played(load, bot):
 def test_each_gap_links_to_the_turn_where_it_was_first_used(admin, played):
     assert gaps(admin) == {"city", "bags", "book", "refund"}
     assert entries(admin)["flows", "rebook"].checked_in == Case.objects.get().pk
-    assert "refund ○ Only its absence is checked" in words(page(admin, topic="tools"))
+    assert "refund ○ Only its absence is checked" in words(page(admin, topic="tools"), " ")
     assert "never seen or declared" in words(page(admin)).split("ctiy")[0]
     assert "older runs" not in page(admin).text
     link = admin.get(f"/coverage/seen/{entries(admin)['slots', 'city'].sighting}/")["Location"]

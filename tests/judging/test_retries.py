@@ -5,6 +5,7 @@ import pytest
 from agents.providers import ModelError, patience
 from agents.providers.faults import Fault, Remedy
 from studio.lib.loop import submit, wait_for
+from tests.support.changing import in_turn
 from tests.support.model import model_error, verdict
 from tests.support.servers import free_port
 
@@ -14,11 +15,6 @@ def judge_many(model, number):
         return await asyncio.gather(*(model.judging(f"Reply {n}.") for n in range(number)))
 
     return wait_for(all_at_once())
-
-
-def in_turn(*answers):
-    remaining = iter(answers)
-    return lambda *_: next(remaining)
 
 
 @pytest.fixture

@@ -13,12 +13,7 @@ from studio.bots.models import Bot
 from studio.lib.forms import RowsField, form_beside
 from studio.suites.models import Case, Turn
 from tests.support.model import model_handler, provider_data, verdict
-from tests.support.suites import bot_data, case, echo, messages_by_session, suite, turn
-
-
-@pytest.fixture
-def bot(serve):
-    return serve(echo)
+from tests.support.suites import bot_data, case, messages_by_session, suite, turn
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import pytest
 from django.urls import reverse
 
 from runs.models import Review, Run
-from tests.comparison.conftest import words
 from tests.review.conftest import JUDGED, address
 from tests.review.test_overruling import BAD, GOOD, says
+from tests.support.pages import words
 from tests.support.suites import case, turn
 
 WHY = "Why is this flaky?"

@@ -12,6 +12,7 @@ import pytest
 
 from studio.lib.loop import submit, wait_for
 from tests.sandbox.support import NO_RESTRICTED_PYTHON, NO_RLIMITS, NO_SECCOMP, SAME_USER, broken, context, run, running
+from tests.support.processes import descendants
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="seccomp and /proc are Linux's")
 
@@ -159,16 +160,6 @@ sandbox = Sandbox()
 wait_for(sandbox.check_pattern("a"))
 run(sandbox, "import time; llm_api.complete(''); time.sleep(600)", complete=complete, seconds=600)
 """
-
-
-def descendants(pid):
-    parents = {}
-    for stat in Path("/proc").glob("[0-9]*/stat"):
-        try:
-            parents[int(stat.parent.name)] = int(stat.read_text().rpartition(")")[2].split()[1])
-        except OSError:
-            continue
-    return [child for child, parent in parents.items() if pid in (parent, parents.get(parent))]
 
 
 def test_every_helper_dies_with_the_application(pytestconfig):

@@ -11,10 +11,10 @@ from runs.models import Delivery, Destination
 from runs.notifications import delivering
 from studio.accounts.models import AuditEntry
 from studio.lib import addresses
-from tests.comparison.conftest import words
 from tests.people.conftest import at_once
 from tests.schedules.conftest import SECRET_PATH, tick
 from tests.schedules.test_news import headlines
+from tests.support.pages import words
 
 HOSTILE = "<!channel> <@U1> @here `x` & <http://x.test|y>"
 

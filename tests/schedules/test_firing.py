@@ -11,9 +11,9 @@ from studio.accounts.models import AuditEntry
 from studio.bots.models import Bot
 from studio.lib.fields import seal
 from studio.suites.models import Tag
-from tests.comparison.conftest import words
 from tests.people.conftest import at_once
 from tests.schedules.conftest import make_due, tick
+from tests.support.pages import words
 
 
 def test_nothing_starts_before_its_time(make):

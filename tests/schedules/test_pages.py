@@ -5,7 +5,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from runs.models import Run, Schedule, SchedulerBeat
-from tests.comparison.conftest import words
+from tests.support.pages import words
 
 
 @pytest.mark.parametrize(

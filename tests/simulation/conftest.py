@@ -3,14 +3,9 @@ import pytest
 from runs.models import Run
 from tests.support.model import model_handler, verdict
 from tests.support.simulation import saying, with_simulator
-from tests.support.suites import case, echo
+from tests.support.suites import case
 
 JUDGE = {"name": "Kind", "instructions": "Is it kind?"}
-
-
-@pytest.fixture
-def bot(serve):
-    return serve(echo)
 
 
 @pytest.fixture

@@ -11,8 +11,9 @@ from runs.models import Errand, Run
 from runs.suggesting.steadiness import Seen, Steadiness, UnsteadyError
 from studio.bots.models import Bot
 from studio.suites.models import Turn
-from tests.support.changing import calls, words
+from tests.support.changing import calls
 from tests.support.model import model_error, model_handler, provider_data, verdict
+from tests.support.pages import words
 from tests.support.simulation import FACTS, from_its_prompt, order_bot, simulated, with_simulator
 from tests.support.suites import case, suite, turn
 

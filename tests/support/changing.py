@@ -1,7 +1,4 @@
-"""A bot whose answers a test changes between runs, and a way to read the pages about it."""
-
-import html
-import re
+"""A bot whose answers a test changes between runs."""
 
 from runs.models import Run
 
@@ -32,8 +29,4 @@ def calls(*made):
 
 def in_turn(*answers):
     waiting = iter(answers)
-    return lambda message: next(waiting)
-
-
-def words(page):
-    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", page.text)).split())
+    return lambda *_: next(waiting)

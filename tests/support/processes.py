@@ -80,3 +80,9 @@ class Home:
                 process.send_signal(signal.SIGTERM)
         for process in self._started:
             process.wait(20)
+
+
+def descendants(pid):
+    table = subprocess.run(["ps", "-A", "-o", "pid=,ppid="], capture_output=True, text=True, check=True).stdout
+    children = [int(line.split()[0]) for line in table.splitlines() if int(line.split()[1]) == pid]
+    return children + [grandchild for child in children for grandchild in descendants(child)]
