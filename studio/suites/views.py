@@ -1,5 +1,7 @@
 """The list of suites, and one suite's list of tests."""
 
+from typing import Any
+
 from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import Count, Q
@@ -28,7 +30,7 @@ def suites(request: Request) -> HttpResponse:
     search = word(request, "q")
     found = Suite.objects.select_related("bot").annotate(size=Count("cases", filter=Q(cases__deleted_at=None)))
     cases = matching(live_cases(), search).prefetch_related("tags").order_by("suite", "position")
-    context = {
+    context: dict[str, Any] = {
         "search": search,
         "suites": found.filter(holding("name", search)).order_by("name"),
         "page": Paginator(cases, PAGE).get_page(word(request, "page")) if search else None,

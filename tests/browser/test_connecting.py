@@ -56,7 +56,6 @@ def test_bots_of_four_shapes_are_connected_by_pasting_and_clicking(page, studio,
             click(page, "Replies", "$.zeile")
             click(page, "Slots", "$.merk")
             click(page, "Tool name", "$.schritte[0].was")
-            click(page, "Arguments", "$.schritte[0].mit")
         save(page)
         assert len(bot.received) == 1
 
