@@ -23,7 +23,8 @@ class Scene:
 
     @property
     def reply(self) -> Reply:
-        return whole_reply(last_turn(self.conversation))
+        last = self.conversation[-1]
+        return whole_reply(last_turn(self.conversation)) if last.continues else last.reply
 
     @property
     def earlier(self) -> Sequence[Exchange]:

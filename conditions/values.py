@@ -81,6 +81,8 @@ def _by_normal_key(values: dict[str, Any]) -> dict[str, Any]:
 
 
 def matches(expected: Any, actual: Any) -> bool:
+    if isinstance(expected, str):
+        return _same_scalar(expected, actual)
     return next(differences(expected, actual, more_keys=False), None) is None
 
 

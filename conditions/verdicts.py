@@ -6,7 +6,20 @@ from typing import Any, NamedTuple
 from studio.lib.conversation import Outcome
 from studio.lib.masking import Masker
 
-_STORED = {"message", "comparisons", "quote", "model", "tokens", "cost", "reused", "printed", "line", "fix", "reply"}
+_STORED = {
+    "outcome",
+    "message",
+    "comparisons",
+    "quote",
+    "model",
+    "tokens",
+    "cost",
+    "reused",
+    "printed",
+    "line",
+    "fix",
+    "reply",
+}
 
 
 class Comparison(NamedTuple):
@@ -51,11 +64,12 @@ class Verdict:
     # `negate` does not turn it round.
     final: bool = False
 
-    def as_data(self, masker: Masker) -> dict[str, Any]:
+    def unmasked(self) -> dict[str, Any]:
         data = {key: value for key, value in vars(self).items() if value and key in _STORED}
-        if not masker.is_clean(data):
-            data = {key: masker.value(value) for key, value in data.items()}
-        return {"outcome": self.outcome, **data, **({"has_evidence": True} if self.evidence else {})}
+        return data | {"has_evidence": True} if self.evidence else data
+
+    def as_data(self, masker: Masker) -> dict[str, Any]:
+        return {key: value if key == "outcome" else masker.value(value) for key, value in self.unmasked().items()}
 
 
 def holds(truth: bool, message: str, *comparisons: Comparison, quote: str = "") -> Verdict:

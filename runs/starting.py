@@ -45,25 +45,25 @@ def freeze(run: Run, plan: Plan, entries: Sequence[Entry], sources: Sources | No
     run.save()
     about = run.named, run.suite or run.suite_name, run.bot_name, run.extent
     record(Topic.RUNS, "started {} of {} on {} ({})", *about, by=run.started_by)
-    results = [
+    results = (
         {
             "run_id": run.pk,
             "position": position,
             "case_id": entry.case_id,
             "case_uid": entry.case_uid,
-            "row_uid": entry.filling.row_id,
-            "row": entry.filling.row,
+            "row_uid": entry.row_id,
+            "row": entry.row,
             "starts_whole_test": entry.starts_whole_test,
-            "source_id": sources.get((entry.case_id or 0, entry.filling.row_id)) if sources else None,
-            "name": entry.data["name"],
-            "test": entry.data,
+            "source_id": sources.get((entry.case_id or 0, entry.row_id)) if sources else None,
+            "name": entry.name,
+            "test": entry.test,
             "fingerprint": entry.fingerprint,
             "status": Outcome.ERROR.value if entry.fault else RUNNING if run.owner else WAITING,
             "message": entry.fault,
             "holder": "" if entry.fault else run.owner,
         }
         for position, entry in enumerate(entries)
-    ]
+    )
     ids = insert(Result, results)
     if (errors := sum(bool(entry.fault) for entry in entries)) or not entries:
         settle(run.pk, errors=errors)

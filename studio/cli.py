@@ -49,6 +49,9 @@ def _execute(arguments: list[str]) -> None:
     with ExitStack() as stack:
         if arguments[0] == "run" and any(word.partition("=")[0] == "--server" for word in arguments):
             _do_without_a_studio(stack)
+        elif arguments[0] == "run":
+            # Until the run starts.
+            gc.disable()
         try:
             execute_from_command_line(["turnproof", *arguments])
         except SystemExit as ending:
@@ -75,7 +78,7 @@ def main() -> None:
     # Looking for them reads every installed package's metadata.
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
     # Start-up and runs make many objects and few cycles, so the default threshold spends its time for nothing.
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(50_000, 20, 20)
     try:
         _execute(sys.argv[1:])
     except SystemExit as ending:

@@ -40,8 +40,9 @@ def of_repeats(endings: list[Ending], must_pass: int | None) -> Ending:
 
 
 def width_of(plan: Plan) -> int:
-    """Enough conversations to keep the bot busy while others wait for a model, and few enough to finish steadily."""
-    return 2 * sum(spec.concurrency for spec in (plan.bot, *plan.providers) if spec)
+    """Enough conversations to keep the bot busy while others wait for an agent, and few enough to finish steadily."""
+    limits = sum(spec.concurrency for spec in (plan.bot, *plan.providers) if spec)
+    return 2 * limits if plan.providers or plan.agents else limits
 
 
 def _vacate(places: ExitStack, _: object) -> None:

@@ -1,10 +1,10 @@
 """Plays a run in the command's own process."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import Future
-from dataclasses import replace
 
 from runs.ending import stop_run
 from runs.engine.plan import Plan
@@ -16,21 +16,14 @@ from runs.work.playing import play_run
 from runs.work.presence import Presence
 from studio.exchange.document import CaseDocument
 from studio.lib import loop
-from studio.lib.masking import Masker
 
 OnEnd = Callable[[Ending], None] | None
 
 
-def _masked(entry: Entry, masker: Masker) -> Entry:
-    if masker.is_clean([entry.data, entry.filling.row, entry.fault]):
-        return entry
-    filling = replace(entry.filling, row=masker.value(entry.filling.row))
-    return replace(entry, data=masker.value(entry.data), filling=filling, fault=masker.text(entry.fault))
-
-
 def play_here(run: Run, plan: Plan, tests: Sequence[tuple[int | None, CaseDocument]], on_end: OnEnd) -> None:
     """Ctrl-C or SIGTERM stops the run and keeps what is finished. Raises CannotStartError before it begins."""
-    entries = entries_of(plan, tests)
+    # The engine plays the tests in memory, so the stored copies can be masked.
+    entries = entries_of(plan, tests, mask=plan.credentials.masker().value)
     presence = Presence(is_worker=False)
     run.owner = presence.token
     loop.wait_for(presence.start())
@@ -42,9 +35,10 @@ def play_here(run: Run, plan: Plan, tests: Sequence[tuple[int | None, CaseDocume
 
 
 def _play(run: Run, plan: Plan, entries: list[Entry], presence: Presence, on_end: OnEnd) -> None:
-    masker = plan.credentials.masker()
-    # The engine plays the tests in memory, so the stored copies can be masked.
-    results = freeze(run, plan, [_masked(entry, masker) for entry in entries])
+    results = freeze(run, plan, entries)
+    # What is there by now stays to the end, so looking through it for cycles would find none.
+    gc.freeze()
+    gc.enable()
 
     async def jobs() -> AsyncIterator[Job]:
         for result_id, entry in zip(results, entries, strict=True):

@@ -1,6 +1,6 @@
 """Writes what the engine reports, in batches, masked, and only while the claim on each test holds."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -15,7 +15,7 @@ from runs.engine.stage import Stage
 from runs.models import RUNNING, AgentVerdict, RequestPart, Result, Run
 from runs.work.database import in_database, once_in_database
 from runs.work.turn_rows import save_turns, stored_turn
-from studio.lib.bulk import insert
+from studio.lib.bulk import insert, update
 from studio.lib.conversation import Outcome
 
 _COUNTS = {Outcome.PASSED: "passed", Outcome.FAILED: "failed", Outcome.ERROR: "errors"}
@@ -80,7 +80,7 @@ class BatchRecorder:
             counts = self._end([(job, ending) for job, ending in endings if (job.id, job.restarts) in held])
             tokens = sum(record.tokens for _, record in turns)
             settle(self._run.pk, tokens=tokens, replies=len(seconds), reply_seconds=sum(seconds), **counts)
-            self._spotter.note([(pk, row["reply"], row["simulation"]) for pk, (_, _, row) in saved])
+            self._spotter.note((pk, row["reply"], row["simulation"]) for pk, (_, _, row) in saved)
         return True
 
     def _row(self, job: Job, record: TurnRecord) -> dict[str, Any]:
@@ -108,20 +108,20 @@ class BatchRecorder:
                 }
 
     def _end(self, endings: list[tuple[Job, Ending]]) -> Counter[str]:
-        alike = defaultdict(list)
-        for job, ending in endings:
-            alike[ending].append(job.id)
-        counts: Counter[str] = Counter()
-        for ending, ids in alike.items():
-            Result.objects.filter(pk__in=ids).update(
-                status=ending.outcome,
-                flaky=ending.flaky,
-                message=self._masker.text(ending.message),
-                repeats=ending.repeats,
-                deciding_repeat=ending.repeat,
-                deciding_attempt=ending.attempt,
-                deciding_turn=ending.turn,
-                holder="",
-            )
-            counts.update({_COUNTS[ending.outcome]: len(ids), "flaky": len(ids) * ending.flaky})
-        return counts
+        rows = (
+            {
+                "id": job.id,
+                "status": ending.outcome.value,
+                "flaky": ending.flaky,
+                "message": self._masker.text(ending.message),
+                "repeats": ending.repeats,
+                "deciding_repeat": ending.repeat,
+                "deciding_attempt": ending.attempt,
+                "deciding_turn": ending.turn,
+                "holder": "",
+            }
+            for job, ending in endings
+        )
+        update(Result, rows)
+        counts = Counter(_COUNTS[ending.outcome] for _, ending in endings)
+        return counts + Counter(flaky=sum(ending.flaky for _, ending in endings))

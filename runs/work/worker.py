@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import logging
 import math
+import time
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import suppress
 from functools import partial
@@ -27,6 +28,8 @@ from studio.lib.fields import UnreadableSecretError, unseal
 LOOK_SECONDS = 0.5
 LOOKS_A_RECOVERY = 4
 LEAVING_SECONDS = 3
+CLAIM_SECONDS = 0.25
+MOST_CLAIMED = 200
 
 logger = logging.getLogger(__name__)
 
@@ -111,10 +114,11 @@ class Worker:
             await in_database(stop_run, run_id, "Turnproof broke while playing it. The worker's log says why.")
 
     async def _play_part(self, run: Run, plan: Plan) -> None:
-        batch = min(width_of(plan), settings.WORKER_CAPACITY, await in_database(claims.fair_part, run))
+        most = min(MOST_CLAIMED, await in_database(claims.fair_part, run))
+        fewest = min(width_of(plan), settings.WORKER_CAPACITY, most)
         # A cap is counted in one place, so a run that has one is played by one worker at a time.
-        claim = partial(once_in_database, claims.claim, run.pk, self.token, batch, plan.options.is_capped)
-        if not (first := await claim()):
+        claim = partial(once_in_database, partial(claims.claim, run.pk, self.token, alone=plan.options.is_capped))
+        if not (first := await claim(fewest)):
             return
         logger.info("The worker joins a run.", extra={"worker": self.token, "run": run.pk})
         if plan.options.is_capped:
@@ -123,8 +127,11 @@ class Worker:
         async def jobs() -> AsyncIterator[Job]:
             ids = first
             while ids:
+                began = time.monotonic()
                 for job in await in_database(jobs_for, ids, self.token, run.scope == Run.Scope.REGRADE):
                     yield job
-                ids = await claim()
+                # Few claims against a quick bot, and against a slow one nothing that an idle worker could play.
+                lasts_a_while = int(len(ids) * CLAIM_SECONDS / (time.monotonic() - began))
+                ids = await claim(max(fewest, min(lasts_a_while, 2 * len(ids), most)))
 
         await play_run(run, plan, jobs(), self.token, self.limiter, capacity=None if run.is_urgent else self._capacity)

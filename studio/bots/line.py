@@ -5,6 +5,7 @@ import html
 import re
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from studio.bots.spec import BotError, BotSpec, Session
@@ -46,6 +47,10 @@ class BotClient:
     resends: bool = True
     # The connector's own notes, for all its sessions.
     state: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def secret_headers(self) -> dict[str, str]:
+        return secret_headers(self.secrets)
 
 
 @dataclass
@@ -145,7 +150,7 @@ class Line:
         client = self.client
         self.answer = None
         async with client.gate:
-            hidden = merge_headers(secret_headers(client.secrets), await sign() if sign else {})
+            hidden = merge_headers(client.secret_headers, await sign()) if sign else client.secret_headers
             shown = merge_headers(headers, dict.fromkeys(hidden, MASK))
             record: dict[str, Any] = {"request": f"{method} {url}", "headers": shown, "body": body}
             self.wire.append(record)

@@ -11,7 +11,6 @@ from agents.spec import AgentName, AgentSpec, Asker
 from conditions.kinds import KINDS
 from conditions.models import Condition, condition_data
 from studio.exchange.document import AGENT_LISTS, SuiteDocument, needs
-from studio.exchange.yaml_writing import write_yaml
 from studio.suites.models import Case, Suite, Tag, Turn, turn_data
 from studio.suites.spec import TurnSettings
 
@@ -79,6 +78,8 @@ def suite_document(suite: Suite) -> SuiteDocument:
 
 
 def export_suite(suite: Suite) -> str:
+    from studio.exchange.yaml_writing import write_yaml
+
     return write_yaml(suite_document(suite).as_data())
 
 

@@ -1,4 +1,4 @@
-"""YAML and JSON, read so that text keeps what was typed. PyYAML's loaders would make values of `no` and `0471`."""
+"""YAML, read so that text keeps what was typed. PyYAML's loaders would make values of `no` and `0471`."""
 
 import json
 import re
@@ -8,8 +8,9 @@ from typing import Any
 
 import yaml
 
+from studio.exchange.json_text import UnreadableError
 from studio.lib.spec import Place, Unquoted
-from studio.lib.text import MAX_NESTING, parse_json
+from studio.lib.text import MAX_NESTING
 
 MOST_ALIASED_VALUES = 1_000_000
 _JSON_LITERAL = re.compile(r"true|false|null|-?(0|[1-9][0-9]{0,3999})(\.[0-9]+)?([eE][+-]?[0-9]+)?")
@@ -17,12 +18,6 @@ _TEXT_TAGS = ("!", "tag:yaml.org,2002:str")
 
 # Gives the value of a scalar that has no quotes.
 Resolver = Callable[[str], Any]
-
-
-class UnreadableError(Exception):
-    def __init__(self, message: str, line: int | None = None) -> None:
-        super().__init__(message)
-        self.line = line
 
 
 def _line(event: Any) -> int:
@@ -56,6 +51,9 @@ class _Reader:
     def value(self, event: Any, place: Place) -> Any:
         if self.lines is not None:
             self.lines.setdefault(place, _line(event))
+        if type(event) is yaml.ScalarEvent and not (event.tag or event.anchor):
+            self.grow(1, len(place), event)
+            return self.scalar(event)
         if isinstance(event, yaml.AliasEvent):
             return self.alias(event, place)
         if event.tag and not (event.tag in _TEXT_TAGS and isinstance(event, yaml.ScalarEvent)):
@@ -109,39 +107,14 @@ class _Reader:
                 raise UnreadableError(f"The key “{key}” is there twice.", _line(event))
             if self.lines is not None:
                 self.lines[*place, key] = _line(event)
-            value = self.value(next(self.events), (*place, key))
-            sources = value if isinstance(value, list) else [value]
-            if key == "<<" and not event.style and all(isinstance(source, dict) for source in sources):
-                for source in sources:
-                    merged = source | merged
-            else:
-                items[key] = value
+            value = items[key] = self.value(next(self.events), (*place, key))
+            if key == "<<" and not event.style:
+                sources = value if isinstance(value, list) else [value]
+                if all(isinstance(source, dict) for source in sources):
+                    del items[key]
+                    for source in sources:
+                        merged = source | merged
         return merged | items if merged else items
-
-
-def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    items = dict(pairs)
-    if len(items) < len(pairs):
-        seen: set[str] = set()
-        for key, _ in pairs:
-            if key in seen:
-                raise UnreadableError(f"The key “{key}” is there twice in one object.")
-            seen.add(key)
-    return items
-
-
-def read_json(text: str) -> Any:
-    try:
-        return parse_json(
-            text,
-            object_pairs_hook=_unique_keys,
-            parse_int=lambda typed: Unquoted(typed, int(typed)),
-            parse_float=lambda typed: Unquoted(typed, float(typed)),
-        )
-    except json.JSONDecodeError as error:
-        raise UnreadableError(f"This is not valid JSON. {error.msg}, at column {error.colno}.", error.lineno) from None
-    except ValueError as error:
-        raise UnreadableError(f"This JSON cannot be used: {error}.") from None
 
 
 def read_yaml(text: str, *, lines: dict[Place, int] | None = None, resolve: Resolver = _json_literal) -> Any:

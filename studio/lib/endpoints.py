@@ -106,6 +106,8 @@ def secret_headers(secrets: Secrets) -> dict[str, str]:
 
 
 def merge_headers(first: Mapping[str, str], second: Mapping[str, str]) -> dict[str, str]:
+    if not second:
+        return dict(first)
     replaced = {name.lower() for name in second}
     return {name: value for name, value in first.items() if name.lower() not in replaced} | dict(second)
 

@@ -21,6 +21,14 @@ else:
 M = TypeVar("M", bound=models.Model)
 
 
+class Encoded(str):
+    """JSON for a JsonText field. It takes a fraction of the memory of its value."""
+
+    @classmethod
+    def of(cls, value: Any) -> Self:
+        return cls(to_json(value), "utf-8")
+
+
 class JsonText(_AnyField):
     """JSON kept as text. PostgreSQL's jsonb would reorder keys and respell numbers, and both are evidence."""
 
@@ -31,7 +39,9 @@ class JsonText(_AnyField):
         return None if value is None else from_json(value)
 
     def get_prep_value(self, value: Any) -> str | None:
-        return None if value is None else to_json(value).decode()
+        if value is None:
+            return None
+        return str(value) if type(value) is Encoded else to_json(value).decode()
 
 
 class UnreadableSecretError(Exception):

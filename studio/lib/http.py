@@ -98,13 +98,17 @@ class Http:
         import aiohttp  # takes 0.2 s, which pages and the demo bot do not need
 
         session = self._session or self._open()
-        response, content = None, bytearray()
+        response, content, has_ended = None, bytearray(), False
         try:
             async with asyncio.timeout(timeout) as limit:
                 options = await self._by_proxy(url, headers) if self._route.proxy else {"headers": headers}
                 started = time.perf_counter()
                 async with session.request(method, url, data=body, allow_redirects=False, **options) as response:
-                    has_ended = await _read(response, content, max_bytes, until if response.ok else None)
+                    if until and response.ok:
+                        has_ended = await _read_stream(response, content, max_bytes, until)
+                    else:
+                        while await _read_more(response, content, max_bytes):
+                            pass
                     seconds = time.perf_counter() - started
                     if has_ended:
                         limit.reschedule(None)
@@ -150,16 +154,23 @@ class Http:
         return {"proxy": route.proxy, "headers": {**headers, **for_proxy}}
 
 
-async def _read(response: "aiohttp.ClientResponse", content: bytearray, most: int, until: StreamEnd | None) -> bool:
+async def _read_more(response: "aiohttp.ClientResponse", content: bytearray, most: int) -> bool:
+    """Whether there was more."""
+    if response.content.at_eof() and not response.content.exception():
+        return False
+    content += await response.content.readany()
+    if len(content) > most:
+        raise HttpError(f"sent more than {most / 1e6:g} MB, which is the limit.", passing=False)
+    return True
+
+
+async def _read_stream(response: "aiohttp.ClientResponse", content: bytearray, most: int, until: StreamEnd) -> bool:
     """Whether it stopped at the end of a stream, and not of the body."""
     scanned = end = 0
     try:
         async with asyncio.timeout(None) as silence:
-            async for chunk in response.content.iter_any():
-                content += chunk
-                if len(content) > most:
-                    raise HttpError(f"sent more than {most / 1e6:g} MB, which is the limit.", passing=False)
-                while until:
+            while await _read_more(response, content, most):
+                while True:
                     start, (scanned, has_ended) = scanned, until.scan(content, scanned)
                     if not has_ended:
                         if has_data(content[start:scanned]):

@@ -32,7 +32,13 @@ class Unquoted:
         self.value = value
 
 
+_EMPTY = "It cannot be empty."
+_NULLABLE = {type(None), Unquoted}
+
+
 def _as_text(value: Any) -> Any:
+    if type(value) is str and value.isprintable():
+        return value
     if isinstance(value, Unquoted):
         if not value.typed:
             raise ValueError('It has no value. Write "" if you mean empty text.')
@@ -63,11 +69,13 @@ def as_flag(value: Any) -> Any:
 
 def _filled(text: str) -> str:
     if not text.strip():
-        raise ValueError("It cannot be empty.")
+        raise ValueError(_EMPTY)
     return text
 
 
 def _one_line(text: str) -> str:
+    if not text.strip():
+        raise ValueError(_EMPTY)
     if "\n" in text or "\r" in text:
         raise ValueError("It must be one line.")
     return text
@@ -81,7 +89,7 @@ AS_VALUE = BeforeValidator(_as_value)
 
 Text = Annotated[str, AS_TEXT, AfterValidator(unix_lines)]
 FilledText = Annotated[Text, AfterValidator(_filled)]
-Name = Annotated[str, Field(max_length=LONGEST_NAME), AS_TEXT, AfterValidator(_filled), AfterValidator(_one_line)]
+Name = Annotated[str, Field(max_length=LONGEST_NAME), AS_TEXT, AfterValidator(_one_line)]
 Id = Annotated[str, Field(pattern=ID_PATTERN), AS_TEXT]
 Flag = Annotated[bool, Field(strict=True), BeforeValidator(as_flag)]
 Value = Annotated[JsonValue, AS_VALUE]
@@ -100,6 +108,8 @@ class Spec(BaseModel):
     @classmethod
     def _leave_out_nulls(cls, data: Any) -> Any:
         if not isinstance(data, dict):
+            return data
+        if _NULLABLE.isdisjoint(map(type, data.values())):
             return data
         nulls = [key for key, item in data.items() if item is None or (type(item) is Unquoted and item.value is None)]
         if not nulls:

@@ -6,6 +6,7 @@ import unicodedata
 from typing import Any
 
 MAX_NESTING = 64
+_TOO_DEEP = f"it is nested more than {MAX_NESTING} levels deep"
 # Beside what Python calls unprintable: joiners, fillers and variation selectors, which print as nothing.
 _BLANK_BUT_PRINTABLE = re.compile("[\u034f\u115f\u1160\u2800\u3164\ufe00-\ufe0f\uffa0]")
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -62,18 +63,21 @@ def count(number: int, noun: str) -> str:
 
 def parse_json(text: str, **hooks: Any) -> Any:
     """json.loads, which raises ValueError too for nesting that later code could not walk."""
-    too_deep = ValueError(f"it is nested more than {MAX_NESTING} levels deep")
     try:
         value = json.loads(text, **hooks)
     except RecursionError:
-        raise too_deep from None
+        raise ValueError(_TOO_DEEP) from None
     if text.count("[") + text.count("{") > MAX_NESTING:
-        level = [value]
-        for _ in range(MAX_NESTING):
-            containers = (item for item in level if isinstance(item, dict | list))
-            level = [child for item in containers for child in (item.values() if isinstance(item, dict) else item)]
-        if any(isinstance(item, dict | list) for item in level):
-            raise too_deep
+        level: list[Any] = [[value]]
+        for _ in range(MAX_NESTING + 1):
+            level = [
+                child
+                for item in level
+                for child in (item.values() if type(item) is dict else item)
+                if type(child) is dict or type(child) is list
+            ]
+        if level:
+            raise ValueError(_TOO_DEEP)
     return value
 
 

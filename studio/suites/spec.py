@@ -56,11 +56,11 @@ class TurnSettings(Fillable):
     goal: Annotated[Text, Field(max_length=100_000)] = ""
     facts: Annotated[Text, Field(max_length=100_000), BeforeValidator(_as_lines)] = ""
     max_turns: Annotated[int, Field(ge=1, le=MOST_MESSAGES, strict=True), AS_VALUE] = USUAL_MESSAGES
-    variables: Variables = {}
+    variables: Variables = Field(default_factory=dict)
     retries: Retries = 0
-    tool_results: Values = {}
+    tool_results: Values = Field(default_factory=dict)
     # Sent with the message.
-    metadata: Values = {}
+    metadata: Values = Field(default_factory=dict)
 
     @model_validator(mode="before")
     @classmethod
@@ -77,9 +77,8 @@ class TurnSettings(Fillable):
     @model_validator(mode="after")
     def _is_scripted_or_simulated(self) -> Self:
         if not self.simulate:
-            given = self.model_fields_set
-            for name in ("goal", "facts", "max_turns", "variables"):
-                if name in given and getattr(self, name) != TurnSettings.model_fields[name].default:
+            for name, unset in (("goal", ""), ("facts", ""), ("max_turns", USUAL_MESSAGES), ("variables", {})):
+                if getattr(self, name) != unset:
                     raise FieldError(name, "Only a simulated turn has this. Name its user with `simulate`.")
         elif self.user or self.greeting:
             raise FieldError(
@@ -132,17 +131,17 @@ class CaseSettings(Fillable):
 
     id: Id | None = None
     name: Name
-    tags: Tags = []
+    tags: Tags = Field(default_factory=list)
     retries: Retries = 0
     keep_going: Flag = False
     repeat: Repeats = 1
     # All of them, unless it is set.
     must_pass: Annotated[int | None, Field(ge=1, strict=True), AS_VALUE] = None
-    slots: Values = {}
-    variables: CaseVariables = {}
+    slots: Values = Field(default_factory=dict)
+    variables: CaseVariables = Field(default_factory=dict)
     # It is played once for each.
     rows: Rows | None = None
-    lost: list[Lost] = []
+    lost: list[Lost] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _can_pass(self) -> Self:

@@ -83,7 +83,7 @@ def test_a_plain_run_imports_no_heavy_library_that_it_does_not_use(home, serve):
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "aiohttp" in imported
     assert not imported & {"anthropic", "celery", "cryptography", "granian", "rich", "RestrictedPython", "xlsxwriter"}
-    assert not imported & {"ninja", "jinja2", "python_calamine", "runs.pages.run"}
+    assert not imported & {"ninja", "jinja2", "markdown_it", "python_calamine", "runs.pages.run", "yaml"}
 
 
 def test_the_version_is_turnproofs_and_a_mistyped_command_is_no_failure_of_the_bot(home):

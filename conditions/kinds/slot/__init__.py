@@ -28,6 +28,10 @@ VERBS = {
     "greater": ("is greater than", "is not greater than"),
     "less": ("is less than", "is not less than"),
 }
+_USES = {
+    match: {"slot": TEXT, "value": use}
+    for match, use in {"equals": VALUE, "contains": VALUE, "regex": PATTERN, "greater": NUMBER, "less": NUMBER}.items()
+}
 
 
 class Slot(ConditionSpec):
@@ -71,7 +75,7 @@ class Slot(ConditionSpec):
 
     @property
     def uses(self) -> Mapping[str, Use]:
-        return {"slot": TEXT, "value": {"regex": PATTERN, "greater": NUMBER, "less": NUMBER}.get(self.match, VALUE)}
+        return _USES[self.match]
 
     @property
     def test(self) -> str:

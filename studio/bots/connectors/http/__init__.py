@@ -89,7 +89,7 @@ class HttpBot(BotWithHeaders):
     def placeholders(self) -> set[str]:
         return names_in("\n".join(self._templates.values()))
 
-    @property
+    @cached_property
     def secret_names(self) -> list[str]:
         return sorted(name.removeprefix(SECRET) for name in self.placeholders if name.startswith(SECRET))
 

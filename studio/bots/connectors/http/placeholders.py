@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any
 from urllib.parse import quote, unquote_plus
 
@@ -22,13 +23,14 @@ def names_in(template: str) -> set[str]:
     return set(PLACEHOLDER.findall(template))
 
 
-def _alone(template: Any) -> str | None:
-    found = PLACEHOLDER.fullmatch(template) if isinstance(template, str) and "{{" in template else None
+@lru_cache(maxsize=1000)
+def _alone(template: str) -> str | None:
+    found = PLACEHOLDER.fullmatch(template)
     return found[1] if found else None
 
 
 def is_left_out(template: Any, values: Values) -> bool:
-    name = _alone(template)
+    name = _alone(template) if isinstance(template, str) else None
     return name is not None and values[name] is None
 
 
@@ -42,6 +44,8 @@ def fill_text(template: str, values: Values, escape: Callable[[str], str] = str)
 
 def fill_json(template: Any, values: Values) -> Any:
     """A placeholder that stands alone keeps its value's type. As an item of a list, a list is spliced in."""
+    if isinstance(template, str):
+        return values[name] if (name := _alone(template)) else fill_text(template, values)
     if isinstance(template, dict):
         return {key: fill_json(item, values) for key, item in template.items() if not is_left_out(item, values)}
     if isinstance(template, list):
@@ -49,11 +53,9 @@ def fill_json(template: Any, values: Values) -> Any:
         for item in template:
             if not is_left_out(item, values):
                 value = fill_json(item, values)
-                filled += value if _alone(item) and isinstance(value, list) else [value]
+                filled += value if isinstance(item, str) and isinstance(value, list) else [value]
         return filled
-    if name := _alone(template):
-        return values[name]
-    return fill_text(template, values) if isinstance(template, str) else template
+    return template
 
 
 def _escaped(text: str) -> str:

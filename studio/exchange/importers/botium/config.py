@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from studio.exchange import yaml_text
+from studio.exchange import json_text
 from studio.exchange.bundle import File
 from studio.exchange.source import Spot
 from studio.lib.spec import Unquoted
@@ -16,8 +16,8 @@ class Config:
         self._settings: dict[str, Any] = {}
         if file:
             try:
-                found = yaml_text.read_json(file.text)
-            except yaml_text.UnreadableError as error:
+                found = json_text.read_json(file.text)
+            except json_text.UnreadableError as error:
                 raise file.at(error.line).error(str(error)) from None
             for key in ("botium", "Capabilities"):
                 if not isinstance(found, dict) or not isinstance(found := found.get(key, {}), dict):

@@ -8,6 +8,7 @@ from typing import Any
 
 from studio.exchange import yaml_text
 from studio.exchange.bundle import File
+from studio.exchange.json_text import UnreadableError
 from studio.exchange.source import FileError, Spot
 from studio.lib.spec import Place, Unquoted
 from studio.lib.text import shorten
@@ -135,6 +136,6 @@ def read_file(file: File) -> Node:
     lines: dict[Place, int] = {}
     try:
         data = yaml_text.read_yaml(file.text, lines=lines, resolve=resolve)
-    except yaml_text.UnreadableError as error:
+    except UnreadableError as error:
         raise file.at(error.line).error(str(error)) from None
     return Node(data, (), file.at(1), lines)
