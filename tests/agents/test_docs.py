@@ -1,13 +1,14 @@
-import re
-
 import pytest
 import yaml
 
 from agents.sandbox import REFERENCE
 from conditions.kinds import KINDS
+from tests.manual.examples import every
 from tests.support.model import provider_data
 from tests.support.processes import ROOT
 from tests.support.suites import case, suite
+
+EXAMPLES = {name: every(name, "yaml") for name in ("conditions.md", "judges.md", "scripts.md")}
 
 
 def page(name):
@@ -19,7 +20,7 @@ def examples(model):
     """A page's examples as a suite: a list is a test's turns, and anything else a part of the file."""
 
     def of(name):
-        blocks = [yaml.safe_load(block) for block in re.findall(r"```yaml\n(.*?)```", page(name), re.DOTALL)]
+        blocks = list(map(yaml.safe_load, EXAMPLES[name]))
         tests = [case(f"Example {n}", *block) for n, block in enumerate(blocks) if isinstance(block, list)]
         parts = {key: value for block in blocks if isinstance(block, dict) for key, value in block.items()}
         return suite({"name": "Demo bot", "kind": "demo"}, *tests, providers=[provider_data(model)], **parts)
@@ -27,7 +28,7 @@ def examples(model):
     return of
 
 
-@pytest.mark.parametrize("name", ["conditions.md", "scripts.md"])
+@pytest.mark.parametrize("name", EXAMPLES)
 def test_the_examples_pass_on_the_demo_bot(run, load, examples, name):
     load(examples(name))
     finished = run(saved="Suite")

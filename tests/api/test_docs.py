@@ -11,12 +11,11 @@ import yaml
 
 from runs.api.root import api
 from tests.api.conftest import mixed
+from tests.manual.examples import every
 from tests.support.processes import COMMAND, ROOT
 from tests.support.suites import echo
 
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+CALLS, PIPELINES = every("api.md", "sh"), every("ci.md", "yaml")
 
 
 @pytest.fixture
@@ -39,11 +38,10 @@ def test_the_manual_lists_every_operation():
 
 @pytest.mark.skipif(not (shutil.which("curl") and shutil.which("jq")), reason="The examples use curl and jq.")
 def test_the_api_examples_work(shell, studio, tmp_path):
-    examples = blocks("api.md", "sh")
     # The example stops waiting if there is no worker, and the studio's may still be starting.
     studio.load(mixed({"name": "Demo", "kind": "demo"}, name="Warm-up"))
     assert studio.command("run", "Warm-up", "--server", studio.url).returncode == 1
-    done = shell("\n".join(examples))
+    done = shell("\n".join(CALLS))
     assert done.returncode == 0, done.stderr
     assert re.search(r"\ntrue\nSupport\nWarm-up\nFails: .*\nfailed\n$", done.stdout, re.DOTALL), done.stdout
     assert "suite: Support" in (tmp_path / "exported.yaml").read_text()
@@ -51,7 +49,7 @@ def test_the_api_examples_work(shell, studio, tmp_path):
 
 
 def test_the_commands_in_the_pipelines_work(shell, studio, serve, tmp_path):
-    github, gitlab = map(yaml.safe_load, blocks("ci.md", "yaml"))
+    github, gitlab = map(yaml.safe_load, PIPELINES)
     lines = [step.get("run", "") for job in github["jobs"].values() for step in job["steps"]]
     lines += [line for job in gitlab.values() for line in job.get("script", [])]
     commands, preview = [line for line in lines if "turnproof run" in line], serve(echo)

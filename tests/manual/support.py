@@ -1,4 +1,5 @@
 import re
+from functools import cache
 from urllib.parse import urldefrag
 
 from django.test import Client
@@ -8,11 +9,22 @@ from tests.support.processes import ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def leads_somewhere(address):
-    """Whether the studio shows that page to a stranger, with that anchor."""
-    path, anchor = urldefrag(address)
+@cache
+def _shown_to_a_stranger(path):
     answer = Client().get(path)
-    return answer.status_code == 200 and (not anchor or f'id="{anchor}"' in answer.text)
+    return answer.getvalue() if answer.status_code == 200 else None
+
+
+def leads_somewhere(address):
+    path, anchor = urldefrag(address)
+    page = _shown_to_a_stranger(path)
+    return page is not None and (not anchor or f'id="{anchor}"'.encode() in page)
+
+
+def moved(example, address, server):
+    """The example, with a stand-in on loopback in place of the server that it names."""
+    assert address in example
+    return example.replace(address, server.url)
 
 
 def help_links(html):

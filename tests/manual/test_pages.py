@@ -1,11 +1,13 @@
 """The manual, in the repository and in the studio."""
 
 import re
+from importlib import import_module
 from urllib.parse import urljoin
 
 import pytest
 
 from studio.manual import pages
+from tests.manual.examples import blocks, taken
 from tests.manual.support import PAGES, leads_somewhere
 from tests.support.processes import ROOT
 
@@ -45,6 +47,9 @@ def test_only_the_manuals_pages_are_served(client):
     assert [client.get(f"/help/{name}/").status_code for name in ("runs", "images", "nothing")] == [200, 404, 404]
 
 
-def test_the_example_suite_file_passes(run):
-    example = re.search(r"```yaml\n(.*?)```", (ROOT / "docs" / "suite-file.md").read_text(), re.DOTALL)[1]
-    assert run(example).outcomes == ["passed"]
+def test_every_code_block_is_taken_by_a_test():
+    for path in (ROOT / "tests").rglob("test_*.py"):
+        if "from tests.manual.examples import" in path.read_text():
+            import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
+    left = [(block.page, block.heading, block.language) for block in blocks() if block not in taken]
+    assert left == [], "Take each with `one` or `every` of tests/manual/examples.py, and run it."

@@ -1,6 +1,5 @@
 import json
 import re
-from pathlib import Path
 
 import pytest
 import yaml
@@ -108,8 +107,3 @@ def test_a_simulated_turns_goal_and_facts_take_each_rows_values(run, bot, serve)
         "simulators": [{"name": "U", "persona": "Brief."}],
     }
     assert run(suite(bot, test, **more)).outcomes == ["passed"] * 3
-
-
-def test_the_manuals_example_passes(run):
-    manual = (Path(__file__).parents[2] / "docs/data-rows.md").read_text()
-    assert run(re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1]).outcomes == ["passed"] * 2

@@ -9,7 +9,6 @@ from agents.simulating import build_prompt
 from runs.models import Run, TurnResult
 from studio.lib.conversation import Exchange, Reply
 from tests.support.model import INPUT_TOKENS, OUTPUT_TOKENS, model_error, model_handler, prompt_of, provider_data
-from tests.support.processes import ROOT
 from tests.support.simulation import FACTS, from_its_prompt, move, order_bot, saying, simulated, tagged, with_simulator
 from tests.support.suites import bot_data, case, echo, messages_by_session, turn
 
@@ -182,13 +181,6 @@ def test_a_faulty_turn_is_refused_with_its_place(serve, run, written, fault):
     finished = run(with_simulator(server, server, case("Bad", written)))
     assert (finished.code, server.received) == (2, [])
     assert fault in finished.output
-
-
-def test_the_manuals_example_passes(serve, run):
-    manual = (ROOT / "docs" / "simulated-users.md").read_text()
-    model = serve(model_handler(saying("my flight to lisbon was cancelled", "QX41LM", "morning")))
-    example = re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1].replace("http://127.0.0.1:8080", model.url)
-    assert run(example).outcomes == ["passed"]
 
 
 @given(
