@@ -78,7 +78,7 @@ def test_whoever_is_locked_out_gets_a_link(typed):
 
 
 def test_a_backup_is_restored_in_place_and_into_another_studio(home, tmp_path):
-    home.load(one("README.md", "yaml"))
+    home.load(yaml.safe_load(one("README.md", "yaml")))
     *here, there = commands_in(BACKING_UP + MOVING)
     elsewhere = {"TURNPROOF_HOME": str(tmp_path / "other")}
     for done in [*(home.command(*words) for words in here), home.command(*there, **elsewhere)]:
