@@ -15,7 +15,7 @@ def press(page, name):
 def scrolls_sideways(page):
     """The parts of the page that do. A table or code in a bot's reply may."""
     return page.evaluate(
-        """() => [...document.querySelectorAll("html, body *:not(input, textarea, select, .markdown *, [data-wide])")]
+        """() => [...document.querySelectorAll("html, body *:not(input, textarea, select, .markdown *)")]
           .filter((it) => it.matches("html") || /auto|scroll/.test(getComputedStyle(it).overflowX))
           .filter((it) => it.scrollWidth > it.clientWidth + 1 && it.checkVisibility())
           .map((it) => `<${it.localName} class="${it.className}"> by ${it.scrollWidth - it.clientWidth} px`)"""
