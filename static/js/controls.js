@@ -31,6 +31,8 @@ htmx.registerExtension("keep-panels", {
   htmx_before_morph_attr: (element, { attrName }) => attrName !== "open" || !toggled.has(element),
 });
 
+on("click", ".side .opener", (button) => (button.ariaExpanded = String(button.ariaExpanded !== "true")));
+
 on("click", "[data-close]", close);
 onRequest("finally:request", (ctx) => {
   if (ctx.sourceElement.matches("[data-closes]") && succeeded(ctx)) close(ctx.sourceElement);

@@ -1,3 +1,4 @@
 import "./requests.js";
+import "./posting.js";
 import "./controls.js";
 import "./shortcuts.js";

@@ -8,3 +8,11 @@ for (const type of ["pointerdown", "focusin", "wheel"]) {
 onRequest("config:request", ({ sourceElement }) => {
   if (sourceElement.closest("#results")) document.getElementById("pin").value = "";
 });
+
+// On a phone the chosen result is below the list, out of sight.
+function turnToResult() {
+  if (!matchMedia("(max-width: 820px)").matches || !location.pathname.includes("/results/")) return;
+  document.querySelector("[data-result]")?.scrollIntoView();
+}
+if (!location.hash) turnToResult();
+onRequest("finally:request", ({ sourceElement }) => sourceElement.matches("a[href*='/results/']") && turnToResult());

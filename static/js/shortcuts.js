@@ -30,8 +30,11 @@ function closestOf(candidates, element) {
 
 function use(control, field) {
   // Moving the focus first saves a field that is being edited.
+  const before = document.activeElement;
   control.focus();
   if (control.matches(FIELDS)) return;
+  // A dialog gives the focus back to where it was when it opened.
+  if (control.matches("[data-show-shortcuts]")) before.focus();
   // What has just been swapped in can be reached a moment before htmx has wired it.
   htmx.process(control);
   control.click();

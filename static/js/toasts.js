@@ -5,15 +5,20 @@ const toasts = document.getElementById("toasts");
 
 /** Shows a fault until it is dismissed. A later one with the same key replaces it. */
 export function complain(key, text, link) {
+  const place = document.querySelector("dialog[open]") ?? toasts;
+  // A poll fails many times a second, and a link that is replaced so often cannot be clicked.
+  if (place.querySelector(`.toast[data-key="${key}"]`)?.dataset.text === text) return;
   withdraw(key);
   const toast = Object.assign(document.createElement("div"), { className: "toast error" });
-  toast.dataset.key = key;
+  Object.assign(toast.dataset, { key, text });
+  if (place !== toasts) toast.role = "alert";
   const words = Object.assign(document.createElement("span"), { textContent: text });
   if (link) words.append(" ", Object.assign(document.createElement("a"), { target: "_blank", ...link }));
   const close = Object.assign(document.createElement("button"), { textContent: "✕", ariaLabel: "Dismiss" });
   close.dataset.dismiss = "";
   toast.append(words, close);
-  (document.querySelector("dialog[open]") ?? toasts).append(toast);
+  place.append(toast);
+  toast.scrollIntoView({ block: "nearest" });
 }
 
 export function withdraw(key) {

@@ -6,6 +6,7 @@ from studio.accounts.audit.views import audit_trail
 urlpatterns = [
     path("sign-in/", views.sign_in, name="sign-in"),
     path("sign-out/", views.sign_out, name="sign-out"),
+    path("signed-in/", views.signed_in, name="signed-in"),
     path("set-up/", views.set_up, name="set-up"),
     path("password/", views.change_password, name="password"),
     path("tokens/", token_views.tokens, name="tokens"),

@@ -30,7 +30,7 @@ from studio.accounts.people import set_password
 from studio.accounts.throttling import client_address, forgive
 from studio.accounts.tokens import revoke
 from studio.lib.text import count
-from studio.lib.web import Request, render_form, tell, warn, word
+from studio.lib.web import Request, nothing_new, render_form, tell, warn, word
 
 BETWEEN_MAILS = timedelta(minutes=5)
 
@@ -48,6 +48,12 @@ class _SignIn(auth_views.LoginView):
 
 sign_in = allow(get=ANYONE, post=ANYONE)(_SignIn.as_view())
 sign_out = allow(post=ANYONE)(auth_views.LogoutView.as_view())
+
+
+@allow(get=Role.VIEWER)
+def signed_in(request: Request) -> HttpResponse:
+    """A page asks before it posts a plain form, which would lose what was typed if it were refused."""
+    return nothing_new()
 
 
 def _chosen(request: Request) -> QueryDict | None:

@@ -29,6 +29,7 @@ def test_a_shortcut_presses_the_closest_control_and_leaves_typing_alone(page):
     listed.get_by_label("Use shortcuts of a single key").uncheck()
     for key in ["Escape", "f"]:
         page.keyboard.press(key)
+    expect(page.locator("[name=second]")).to_be_focused()
 
     assert page.evaluate("presses") == ["first", "send", "second"]
     expect(page.get_by_role("button", name="Shortcuts")).to_have_attribute("aria-keyshortcuts", "?")
