@@ -162,7 +162,7 @@ def move_condition(request: Request, pk: int) -> HttpResponse:
             condition.turn = turn
             condition.save()
         place(condition, siblings, number(request, "to") or 0)
-    return editor_fragment(request, turn.case)
+    return editor_fragment(request, turn.case, select=turn)
 
 
 @allow(post=Role.AUTHOR)
@@ -179,4 +179,4 @@ def restore_condition(request: Request, pk: int) -> HttpResponse:
     if condition.deleted_at and condition.turn.conditions.count() >= MOST_CONDITIONS:
         return refusal(request, TOO_MANY)
     condition.restore()
-    return editor_fragment(request, condition.turn.case)
+    return editor_fragment(request, condition.turn.case, select=condition.turn)

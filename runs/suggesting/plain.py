@@ -1,11 +1,11 @@
-"""The suggestions that need no model: slots that changed, and tools that were called."""
+"""The suggestions that need no model: slots that changed, tools that were called, or else the words."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from conditions.offers import is_about
+from conditions.offers import is_about, wordings
 from conditions.spec import ConditionSpec
 from conditions.values import look_up
 from runs.suggesting.history import History
@@ -117,3 +117,12 @@ def plain_ideas(
             ideas.append(_tool(name, arguments, calls[name], history, steadiness))
         calls[name] += 1
     return list({fingerprint(idea.condition): idea for idea in ideas}.values())
+
+
+def wording_ideas(reply: Reply, history: History, *, is_simulated: bool) -> list[Idea]:
+    """For a turn with nothing else to check. Only a person can tell which words matter, so none is ticked."""
+    others = [other.text for other in history.replies]
+    return [
+        Idea(words, is_doubtful=True).missed("said", sum(words["contains"] not in text for text in others), len(others))
+        for words in wordings(reply, is_simulated=is_simulated)
+    ]

@@ -16,7 +16,7 @@ from runs.planning import studio_plan
 from runs.simulations import exchanges_in
 from runs.suggesting.history import history_of
 from runs.suggesting.looks import leaves
-from runs.suggesting.plain import Idea, plain_ideas
+from runs.suggesting.plain import Idea, plain_ideas, wording_ideas
 from runs.suggesting.steadiness import Steadiness
 from studio.accounts.access import allow
 from studio.accounts.models import Role
@@ -85,6 +85,8 @@ def suggest(request: Request, pk: int) -> HttpResponse:
     steadiness = Steadiness("\n".join(spelt(value) for _, value in told), history.spans_days, given, has_rows)
     existing = [check.spec for check in steps[-1].checks]
     ideas = plain_ideas(scene.reply, steps[-1].earlier_slots, existing, history, steadiness)
+    if not (ideas or existing):
+        ideas = wording_ideas(scene.reply, history, is_simulated=bool(turn.simulator_id))
     is_suspect = any(check.status == Outcome.FAILED for check in steps[-1].checks)
     context = {
         "turn": turn,

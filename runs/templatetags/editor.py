@@ -34,11 +34,21 @@ def latest_conversation(case: Case, bot: Bot | None, selected_turn: int | None, 
     troubled = [step for step in steps if step.status in ("failed", "error")]
     chosen = [step for step in steps if step.turn.pk == selected_turn]
     selected = next(iter(chosen or troubled or answered[::-1] or steps), None)
-    parts = None
+    offered = None
     if selected and selected.reply:
-        parts = offers(Reply(**selected.reply), selected.earlier_slots, (check.spec for check in selected.checks))
-    shown = {"steps": steps, "selected": selected, "parts": parts, "is_outdated": latest.is_outdated}
-    return {"state": latest, "cursor": cursor, **shown}
+        specs, is_simulated = (check.spec for check in selected.checks), bool(selected.simulated)
+        offered = offers(Reply(**selected.reply), selected.earlier_slots, specs, is_simulated=is_simulated)
+    return {
+        "state": latest,
+        "cursor": cursor,
+        "steps": steps,
+        "answered": len(answered),
+        "troubled": next(iter(troubled), None),
+        "outdated": [step for step in steps if step.is_outdated],
+        "selected": selected,
+        "offers": offered,
+        "is_outdated": latest.is_outdated,
+    }
 
 
 @register.simple_tag

@@ -4,7 +4,11 @@ import { on, onRequest, succeeded } from "./events.js";
 const dialog = document.getElementById("dialog");
 
 function closeMenus(except) {
-  for (const menu of document.querySelectorAll(".menu[open]")) if (menu !== except) menu.open = false;
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (menu === except) continue;
+    if (menu.contains(document.activeElement)) menu.querySelector("summary").focus();
+    menu.open = false;
+  }
 }
 
 /** Closes the dialog or the in-place form that holds the element. */
@@ -18,11 +22,7 @@ function close(element) {
 document.addEventListener("click", ({ target }) => {
   closeMenus(target.closest("a, button") ? null : target.closest(".menu"));
 });
-document.addEventListener("keydown", ({ key, target }) => {
-  if (key !== "Escape") return;
-  target.closest(".menu[open]")?.querySelector("summary").focus();
-  closeMenus();
-});
+document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenus());
 
 // A panel that someone has opened or closed stays so through updates.
 const toggled = new WeakSet();

@@ -40,14 +40,20 @@ on("click", "#grid button", (button) => {
 });
 on("click", "[data-turn-page]", (button) => draw(Number(button.dataset.turnPage)));
 
-// Enter goes down, as in a spreadsheet. It stops here, or it would save the page.
+// Enter and the arrows go to another row, as in a spreadsheet. Enter stops here, or it would save the page.
 table.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing || !event.target.matches("input, textarea")) return;
+  const { key, target: box } = event;
+  if (event.shiftKey || event.ctrlKey || event.metaKey || event.isComposing || !box.matches("input, textarea")) return;
+  // In a cell of several lines the arrows move the cursor, until it is at an end.
+  const isOneLine = box.scrollHeight < 2.5 * parseFloat(getComputedStyle(box).lineHeight);
+  const isUp = key === "ArrowUp" && (isOneLine || box.selectionEnd === 0);
+  const isDown = key === "Enter" || (key === "ArrowDown" && (isOneLine || box.selectionStart === box.value.length));
+  if (!isUp && !isDown) return;
   event.preventDefault();
   event.stopPropagation();
-  const [row, column] = placeOf(event.target);
-  if (row === grid.rows.length - 1 && event.target.matches(BOX)) addRow();
-  goTo(row + 1, column);
+  const [row, column] = placeOf(box);
+  if (key === "Enter" && row === grid.rows.length - 1 && box.matches(BOX)) addRow();
+  goTo(isUp ? Math.max(-1, row - 1) : row + 1, column);
 });
 
 on("paste", BOX, (box, event) => {

@@ -34,6 +34,9 @@ function fadeNewOnes() {
     toast.dataset.fading = "";
     fadeLater(toast);
   }
+  const undos = [...toasts.querySelectorAll("[data-dismisses]")];
+  for (const undo of undos) delete undo.dataset.shortcut;
+  undos.at(-1)?.setAttribute("data-shortcut", "U");
 }
 
 fadeNewOnes();

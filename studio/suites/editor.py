@@ -135,7 +135,7 @@ def move_turn(request: Request, pk: int) -> HttpResponse:
     with transaction.atomic():
         turn = live_turn(pk)
         _place(turn, number(request, "to") or 0)
-    return editor_fragment(request, turn.case)
+    return editor_fragment(request, turn.case, select=turn)
 
 
 @allow(post=Role.AUTHOR)
@@ -143,7 +143,8 @@ def delete_turn(request: Request, pk: int) -> HttpResponse:
     turn = live_turn(pk, even_deleted=True)
     turn.discard()
     tell(request, "Deleted the turn.", undo=reverse("restore-turn", args=[pk]))
-    return editor_fragment(request, turn.case)
+    neighbour = turn.case.turns.filter(position__gte=turn.position).first() or turn.case.turns.last()
+    return editor_fragment(request, turn.case, select=neighbour)
 
 
 @allow(post=Role.AUTHOR)

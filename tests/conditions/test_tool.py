@@ -79,5 +79,5 @@ def test_a_mismatch_names_the_argument_and_both_values():
 def test_checking_one_call_of_a_tool_leaves_its_other_calls_on_offer():
     calls = [{"name": "book", "arguments": {"city": city, "nights": 1}} for city in ("Oslo", "Lima")]
     checked = read_condition({"tool": "book", "arguments": {"city": "Oslo"}})
-    offered = dict(offers(Reply(tool_calls=calls), {}, [checked]))["Tool calls"]
+    offered = dict(offers(Reply(tool_calls=calls), {}, [checked]).parts)["Tool calls"]
     assert [offer.is_checked for offer in offered] == [True, False]

@@ -4,15 +4,20 @@ from datetime import timedelta
 import pytest
 from django.urls import reverse
 from django.utils import timezone
+from hypothesis import given
+from hypothesis import strategies as st
 
 from conditions.kinds import KINDS, read_condition
 from conditions.models import Condition
+from conditions.offers import wordings
 from runs.latest import Latest
 from runs.models import Talk
 from studio.bots.models import Bot
+from studio.lib.conversation import Reply
 from studio.lib.forms import RowsField, form_beside
 from studio.suites.models import Case, Turn
 from tests.support.model import model_handler, provider_data, verdict
+from tests.support.pages import words
 from tests.support.suites import bot_data, case, messages_by_session, suite, turn
 
 
@@ -215,3 +220,25 @@ def test_undo_cannot_take_a_turn_past_its_limit_and_so_break_the_suite(admin, lo
     admin.htmx(f"/turns/{deleted.turn_id}/conditions/save/", {"kind": "contains", "text": "new"})
     assert "at most 200" in admin.htmx(f"/conditions/{deleted.pk}/restore/").text
     assert admin.get(reverse("export", args=[saved.pk])).status_code == 200
+
+
+@given(st.lists(st.text("ab 1.!?。؟#-*\n\r", max_size=40), max_size=3))
+def test_each_sentence_on_offer_is_in_the_reply(texts):
+    reply = Reply(texts)
+    assert all(offer["contains"] in reply.text for offer in wordings(reply, is_simulated=False))
+
+
+def test_a_reply_of_words_alone_is_one_click_from_a_condition_that_holds(admin, load, serve, work):
+    load(
+        suite(serve(lambda _: {"replies": ["# Hours\n1. We open at 9.30. 欢迎。Bye!"], "slots": {}}), case("a", turn()))
+    )
+    pk = Turn.objects.get().pk
+    admin.htmx(f"/turns/{pk}/send/")
+    work()
+    panel = words(admin.get(Case.objects.get().get_absolute_url()))
+    assert "Words Hours + Check We open at 9.30. + Check 欢迎。 + Check Select" in panel
+    assert "None in this turn: slots. Not reported by this bot: tool calls, events, buttons." in panel
+    suggested = admin.htmx(f"/turns/{pk}/suggest/").context["plain"]
+    assert [(s["verdict"]["outcome"], s["is_ticked"]) for s in suggested] == [("passed", False)] * 3
+    page = admin.htmx(f"/turns/{pk}/conditions/offer/", {"offer": json.dumps(suggested[1]["condition"])})
+    assert "We open at 9.30. Checked" in words(page) and steps()[0].status == "passed"

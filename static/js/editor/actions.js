@@ -1,6 +1,12 @@
+import { onRequest } from "../events.js";
+
 const source = document.getElementById("main");
 const page = () => document.getElementById("editor").dataset.url;
 
-export const post = (url, values) => htmx.ajax("POST", url, { source, target: "#editor", values });
-export const refresh = () => htmx.ajax("GET", page(), { source, target: "#editor" });
-export const refreshPanel = () => htmx.ajax("GET", `${page()}?only=panel`, { source, target: "#panel", swap: "outerMorph" });
+// The promise of htmx.ajax does not wait for a request that has to queue.
+const ask = (method, url, options) => new Promise((done) => htmx.ajax(method, url, { source, target: "#editor", done, ...options }));
+onRequest("finally:request", (ctx) => ctx.done?.());
+
+export const post = (url, values) => ask("POST", url, { values });
+export const refresh = () => ask("GET", page());
+export const refreshPanel = () => ask("GET", `${page()}?only=panel`, { target: "#panel", swap: "outerMorph" });

@@ -18,10 +18,10 @@ function selectedWords() {
     if (!bubble.contains(piece.endContainer)) piece.setEnd(bubble, bubble.childNodes.length);
     // Of a simulated turn's replies, another run may have the words in any.
     const when = bubble.closest("[data-simulated]") ? "some" : undefined;
-    return { turn: bubble.closest(".turn"), when, text: piece.toString(), box: piece.getBoundingClientRect() };
+    return { turn: bubble.closest(".turn"), reply: bubble.closest(".reply"), when, text: piece.toString(), box: piece.getBoundingClientRect() };
   });
   const filled = pieces.filter((piece) => piece.text.trim());
-  if (!filled.length || filled.some((piece) => piece.turn !== filled[0].turn)) return null;
+  if (!filled.length || filled.some((piece) => piece.reply !== filled[0].reply)) return null;
   return { ...filled.at(-1), text: filled.map((piece) => piece.text).join("\n").trim() };
 }
 

@@ -6,23 +6,33 @@ import { refresh } from "./actions.js";
 // Browsers let a request outlive its page only up to 64 KB.
 const KEEPALIVE_CHARACTERS = 3000;
 const state = document.getElementById("save-state");
-const isEdited = (form) => form.user.value !== form.base.value || form.matches("[data-unsaved]");
+export const isEdited = (form) => form.user.value !== form.base.value || form.matches("[data-unsaved]");
 const hasUnsavedMessage = () => [...document.querySelectorAll(".message")].some(isEdited);
 const writes = (ctx) => ctx.request.method === "POST" && !ctx.sourceElement.matches("[data-reads-only]");
-const typedIn = new WeakSet();
 let pending = 0;
 
 function showState() {
-  if (state) state.textContent = pending ? "Saving…" : hasUnsavedMessage() ? "Not saved yet" : "Saved";
+  if (!state) return;
+  state.textContent = pending ? "Saving…" : hasUnsavedMessage() ? "Not saved yet" : "Saved";
+  state.className = document.querySelector(".message[data-refused]") ? "fault" : "quiet";
 }
 
 // While a message is being edited, updates leave it alone, and so it keeps the text that the edit began from.
 on("focusin", ".message", (form) => form.setAttribute("hx-morph-skip", ""));
-on("focusout", ".message", (form) => isEdited(form) || form.removeAttribute("hx-morph-skip"));
+on("focusout", ".message", (form) => {
+  if (isEdited(form)) return;
+  form.removeAttribute("hx-morph-skip");
+  form.removeAttribute("data-refused");
+  showState();
+});
 on("input", ".message", showState);
-on("keydown", ".message:not([data-unsaved]) textarea", (box, { key }) => {
-  if (key !== "Escape") return;
-  box.value = box.form.base.value;
+on("keydown", ".message:not([data-unsaved]) textarea", (box, event) => {
+  if (event.key !== "Escape" || event.isComposing || !isEdited(box.form)) return;
+  event.preventDefault();
+  // Through the browser's own editing, so that Ctrl+Z brings the typed text back.
+  box.select();
+  document.execCommand("insertText", false, box.form.base.value);
+  box.form.removeAttribute("data-refused");
   showState();
 });
 on("click", "[data-give-way]", ({ form }) => {
@@ -32,8 +42,11 @@ on("click", "[data-give-way]", ({ form }) => {
 
 onRequest("config:request", (ctx, event) => {
   const form = ctx.sourceElement;
+  // A save that failed is tried again, ahead of what depends on it.
+  if (form.matches("[data-sends]")) for (const message of document.querySelectorAll(".message[data-refused]")) message.requestSubmit();
   if (!form.matches(".message")) return;
   if (!isEdited(form)) return event.preventDefault();
+  ctx.message = form;
   ctx.sent = form.user.value;
   ctx.request.keepalive = ctx.sent.length + form.base.value.length < KEEPALIVE_CHARACTERS;
 });
@@ -45,14 +58,14 @@ onRequest("before:request", (ctx, event) => {
     return event.preventDefault();
   }
   // An earlier save from the same box may have landed while this one waited in the queue.
-  if (ctx.sent !== undefined) ctx.request.body.set("base", ctx.sourceElement.base.value);
+  if (ctx.sent !== undefined) ctx.request.body.set("base", ctx.message.base.value);
   ctx.isCounted = true;
   pending++;
   showState();
 });
 onRequest("after:request", (ctx) => {
   if (ctx.sent === undefined || !succeeded(ctx)) return;
-  const form = ctx.sourceElement;
+  const form = ctx.message;
   form.base.value = ctx.sent;
   const wasConflict = form.matches("[data-unsaved]");
   form.removeAttribute("data-unsaved");
@@ -60,27 +73,8 @@ onRequest("after:request", (ctx) => {
 });
 onRequest("finally:request", (ctx) => {
   if (ctx.isCounted) pending--;
+  if (ctx.sent !== undefined) ctx.message.toggleAttribute("data-refused", !succeeded(ctx) && isEdited(ctx.message));
   showState();
 });
 
-// If someone else deletes what is being edited here, the next update takes its form off the page.
-onRequest("before:swap", (ctx) => {
-  const forms = document.querySelectorAll("#turns .message, #turns .slot form");
-  const isMine = (form) => form === ctx.sourceElement || ctx.target?.contains?.(form) && ctx.target.id !== "editor";
-  ctx.open = [...forms].filter((form) => !isMine(form) && (!form.matches(".message") || isEdited(form)));
-});
-onRequest("after:swap", (ctx) => {
-  for (const form of ctx.open?.filter((form) => !form.isConnected) ?? []) {
-    const typed = [...form.querySelectorAll("textarea, input[type=text]")].map((box) => box.value).filter(Boolean);
-    if (typed.length) complain(`lost-${Date.now()}`, `What you were editing has been deleted. You had typed:\n${typed.join("\n")}`);
-  }
-});
-
-// The form is drawn afresh when its kind changes, so the mark goes on its slot.
-on("input", "#turns .slot", (slot) => typedIn.add(slot));
-addEventListener("beforeunload", (event) => {
-  const hasDraft =
-    document.getElementById("composer")?.user.value ||
-    [...document.querySelectorAll("#turns .slot:has(form)")].some((slot) => typedIn.has(slot));
-  if (hasDraft || (hasUnsavedMessage() && !pending)) event.preventDefault();
-});
+addEventListener("beforeunload", (event) => hasUnsavedMessage() && !pending && event.preventDefault());

@@ -2,9 +2,13 @@
 import { on, onRequest } from "../events.js";
 import { post } from "./actions.js";
 
-function save(item) {
-  const to = [...item.parentElement.children].indexOf(item);
-  return post(item.dataset.move, { to, into: item.closest(".turn").dataset.turn });
+const LAST = 1e6;
+let unsaved = 0;
+
+async function save(item, to = [...item.parentElement.children].indexOf(item), turn = item.closest(".turn")) {
+  unsaved++;
+  await post(item.dataset.move, { to, into: turn.dataset.turn });
+  unsaved--;
 }
 
 function makeSortable() {
@@ -29,19 +33,24 @@ function makeSortable() {
 
 makeSortable();
 onRequest("after:swap", makeSortable);
-onRequest("before:swap", (_, event) => document.body.dataset.dragging && event.preventDefault());
+// An answer that knows nothing of the latest move would put the item back.
+onRequest("before:swap", (ctx, event) => {
+  const isOvertaken = ctx.target === "#editor" && unsaved > (ctx.request.action.endsWith("/move/") ? 1 : 0);
+  if (document.body.dataset.dragging || isOvertaken) event.preventDefault();
+});
 
-on("keydown", ".handle", async (handle, event) => {
+on("keydown", ".handle", (handle, event) => {
   if (event.key !== "ArrowUp" && event.key !== "ArrowDown") return;
   event.preventDefault();
+  const isUp = event.key === "ArrowUp";
+  const beside = (element) => (isUp ? element.previousElementSibling : element.nextElementSibling);
   const item = handle.closest("li");
-  const turn = item.closest(".turn");
-  if (event.key === "ArrowUp") {
-    if (item.previousElementSibling) item.previousElementSibling.before(item);
-    else if (item !== turn) turn.previousElementSibling?.querySelector(".conditions")?.append(item);
-  } else if (item.nextElementSibling) item.nextElementSibling.after(item);
-  else if (item !== turn) turn.nextElementSibling?.querySelector(".conditions")?.prepend(item);
+  const nextTurn = beside(item.closest(".turn"));
+  if (beside(item)) beside(item)[isUp ? "before" : "after"](item);
+  else if (!nextTurn) return;
+  // A folded turn has no list on the page to put it in.
+  else if (nextTurn.matches("[data-folded]")) return save(item, isUp ? LAST : 0, nextTurn);
+  else nextTurn.querySelector(".conditions")[isUp ? "append" : "prepend"](item);
   handle.focus();
-  await save(item);
-  if (document.activeElement === document.body) document.getElementById(handle.id)?.focus();
+  save(item);
 });

@@ -22,7 +22,7 @@ const remover = (ariaLabel, row, column) =>
 
 function heading(value, column) {
   const ariaLabel = `Name of column ${column + 1}`;
-  const box = make("input", { type: "text", className: "mono", placeholder: "Name", value, ariaLabel, readOnly });
+  const box = make("input", { type: "text", className: "mono", dir: "auto", placeholder: "Name", value, ariaLabel, readOnly });
   const tools = remover(`Remove column ${column + 1}`, -1, column);
   return make("th", { scope: "col" }, make("div", { className: "row" }, placed(box, -1, column), tools));
 }
