@@ -40,9 +40,9 @@ def read_verdict(text: str, transcript: str) -> Verdict:
         elif isinstance(value["passed"], bool):
             verdicts.append(Verdict(value["passed"], _text(value.get("reasoning")), _text(value.get("quote"))))
         else:
-            raise NoVerdictError("has a “passed” that is neither true nor false")
+            raise NoVerdictError("is neither a clear pass nor a clear fail")
     if not verdicts:
-        raise NoVerdictError("is not valid JSON with one verdict" if answer.has_broken_json else "holds no verdict")
+        raise NoVerdictError("is garbled" if answer.has_broken_json else "holds no verdict")
 
     said = _letters(transcript) if "passed" in transcript.lower() or "\\u" in transcript else ""
     # A verdict that the conversation also holds is the judge's own only if its reasoning is.

@@ -111,7 +111,7 @@ class Model:
 
     def _error(self, fault: Fault) -> ModelError:
         said = shorten(self.masker.text(fault.said), 300)
-        message = self.masker.text(f"The provider “{self.spec.name}” {fault.cause}. {fault.advice}")
+        message = self.masker.text(f"The model service “{self.spec.name}” {fault.cause}. {fault.advice}")
         return ModelError(
             f"{message} It said: “{said}”" if said else message,
             fatal=fault.remedy is Remedy.STOP,

@@ -14,6 +14,7 @@ _TOO_LONG = re.compile(r"context.(length|size|window|limit)|(prompt|input) is to
 _UNKNOWN_MODEL = re.compile(r"model_not_found|deploymentnotfound|(invalid|unknown) model|not a valid model")
 _FILTERED = re.compile(r"content_filter|content_policy")
 _WORD = re.compile(r"[^\W_]{1,16}")
+_CUT_OFF = "was cut off before the end of its answer"
 _SHORTEN = "Give the judge less history, lower the provider's max_tokens, or use a model with a larger context."
 
 
@@ -94,10 +95,10 @@ def completion_fault(completion: Completion, asked: str, spec: ProviderSpec) -> 
         cause = f"read only {completion.input_tokens:,} tokens of an input that is too long for the model"
         fault = Fault(cause, "Raise the context length on its server, or give the judge less history.")
     elif completion.ending is Ending.TOKEN_LIMIT and 0 < completion.output_tokens < spec.max_tokens:
-        cause = f"was cut off at a token limit after {completion.output_tokens:,} tokens"
-        fault = Fault(cause, f"Its max_tokens is {spec.max_tokens:,}, so check the context length on its server too.")
+        advice = f"Its max_tokens is {spec.max_tokens:,}, so check the context length on its server too."
+        fault = Fault(_CUT_OFF, f"It met a token limit after {completion.output_tokens:,} tokens. {advice}")
     elif completion.ending is Ending.TOKEN_LIMIT:
-        fault = Fault(f"was cut off at its token limit of {spec.max_tokens:,}", "Raise its max_tokens.")
+        fault = Fault(_CUT_OFF, f"It met its token limit of {spec.max_tokens:,}. Raise its max_tokens.")
     elif completion.ending is Ending.CONTEXT_FULL:
         fault = Fault("was cut off because the input is too long for the model", _SHORTEN)
     elif completion.ending is Ending.REFUSED:

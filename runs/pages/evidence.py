@@ -8,6 +8,7 @@ from django.utils.http import content_disposition_header
 
 from runs.models import Run, Talk, TurnResult
 from runs.reports import REPORTS
+from runs.review.questions import question_in
 from studio.accounts.access import allow
 from studio.accounts.models import Role
 from studio.lib.web import Request
@@ -41,10 +42,12 @@ def talk_simulator(request: Request, pk: int, position: int) -> HttpResponse:
 
 @allow(get=Role.VIEWER)
 def model_evidence(request: Request, pk: int, index: int) -> HttpResponse:
-    evidence = get_object_or_404(TurnResult, pk=pk).evidence["models"].get(str(index))
+    turn = get_object_or_404(TurnResult, pk=pk)
+    evidence = turn.evidence["models"].get(str(index))
     if evidence is None:
         raise Http404
-    return render(request, "chat/model_evidence.html", {"evidence": evidence})
+    context = {"evidence": evidence, "question": question_in(evidence), "tokens": turn.verdicts[index].get("tokens")}
+    return render(request, "chat/model_evidence.html", context)
 
 
 @allow(get=Role.VIEWER)

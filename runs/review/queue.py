@@ -1,6 +1,5 @@
 """The review queue: what waits on the left, and one verdict with its conversation on the right."""
 
-import re
 from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
@@ -8,6 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from runs.models import AgentVerdict, Overruling, QueuedVerdict, Result, Review
+from runs.review.questions import read_criteria
 from runs.review.views import done
 from runs.transcript import steps_of
 from studio.accounts.access import allow
@@ -16,8 +16,6 @@ from studio.accounts.models import Role
 from studio.lib.web import Request, number
 
 PAGE = 50
-# What follows the conversation in a judge's prompt: its instructions, with their variables filled in.
-_CRITERION = re.compile(r"^<(conversation\S*)>$.*?^</\1>\n\nCriterion:\n(.*)", re.DOTALL | re.MULTILINE)
 
 
 def waiting() -> QuerySet[QueuedVerdict]:
@@ -37,11 +35,9 @@ def _detail(verdict: AgentVerdict) -> dict[str, Any]:
     said = result.turns.filter(repeat=turn.repeat, attempt=turn.attempt).defer("evidence", "text")
     steps = steps_of(result, said, result.run.plan)[: turn.position + 1]
     check = steps[-1].checks[verdict.index]
-    evidence = turn.evidence["models"][str(verdict.index)]
-    asked = _CRITERION.search(evidence.get("by_reply", [evidence])[0]["prompt"])
-    criterion = asked[2] if asked and check.spec.agent else ""
+    read_criteria(steps[-1:])
     quotes = [check.verdict["quote"]] if "quote" in check.verdict else []
-    return {"turn": turn, "result": result, "steps": steps, "check": check, "criterion": criterion, "quotes": quotes}
+    return {"turn": turn, "result": result, "steps": steps, "check": check, "quotes": quotes}
 
 
 @allow(get=Role.REVIEWER)

@@ -3,12 +3,14 @@
 from typing import Any
 
 from django import template
-from django.db.models import Q
+from django.db.models import F, Q
 
 from runs.models import Review, TurnResult
 from runs.review.originals import as_it_was, overrulings_of
+from runs.review.questions import read_criteria
 from runs.review.queue import waiting
 from runs.review.reviews import model_verdicts
+from runs.transcript import Step
 
 register = template.Library()
 MOST_COUNTED = 99
@@ -25,7 +27,8 @@ def _opinions_in_result_of(turn_id: int) -> dict[tuple[int, int], dict[str, Any]
             "own": own.get(verdict.pk),
             "twin": newest.get(verdict.request) if verdict.request and verdict.pk not in own else None,
         }
-        for verdict in verdicts
+        # None if the judge has been deleted, came from a file, or the condition has none.
+        for verdict in verdicts.annotate(newest_version=F("agent__current__number"))
     }
 
 
@@ -44,6 +47,18 @@ def waiting_for_review() -> str:
     """Every page shows it, so it counts no further than it would show."""
     found = waiting().order_by()[: MOST_COUNTED + 1].count()
     return f"{MOST_COUNTED}+" if found > MOST_COUNTED else str(found or "")
+
+
+@register.simple_tag
+def read_criteria_of(steps: list[Step], drawn: range) -> str:
+    read_criteria(step for step in steps if step.number in drawn)
+    return ""
+
+
+@register.filter
+def explanations(steps: list[Step]) -> list[str]:
+    """Of the terms in the sentences of these conditions."""
+    return list(filter(None, dict.fromkeys(check.spec.explained for step in steps for check in step.checks)))
 
 
 register.filter(overrulings_of)

@@ -14,7 +14,7 @@ from django.utils.timesince import timesince
 from studio.lib import bubbles, display, text
 from studio.lib.placeholders import in_brief, spelt
 from studio.lib.text import write_cell
-from studio.lib.words import in_words
+from studio.lib.words import in_words, split_after_sentence
 
 register = template.Library()
 
@@ -36,6 +36,7 @@ register.filter("row_in_brief", in_brief)
 register.filter("spelt", spelt)
 register.filter("cell", write_cell)
 register.filter(in_words)
+register.filter(split_after_sentence)
 register.filter("visible", display.visible)
 register.filter("highlight", bubbles.highlight)
 register.filter("with_quotes", bubbles.with_quotes)

@@ -1,4 +1,4 @@
-"""A value in words, for people who do not read JSON. The text "5" never reads like the number 5."""
+"""Values and errors for people who do not program. The text "5" never reads like the number 5."""
 
 import re
 from typing import Any
@@ -7,6 +7,7 @@ from studio.lib.text import printable, quoted
 
 # Text that would pass for another kind of value, or for none, without quotation marks.
 _MISTAKABLE = re.compile(r"-?[0-9][0-9.eE+-]*|true|false|nothing|no values|an empty list|a list of .*|\".*|", re.DOTALL)
+_FIRST_SENTENCE = re.compile(r"(?:“[^“”]*”|[^“])*?\.(?=\s)")
 
 
 def in_words(value: Any) -> str:
@@ -26,3 +27,9 @@ def in_a_sentence(value: Any) -> str:
         items = [f"({in_a_sentence(item)})" if isinstance(item, list) else in_a_sentence(item) for item in value]
         return f"a list of {', '.join(items)}" if items else "an empty list"
     return "nothing" if value is None else quoted(value)
+
+
+def split_after_sentence(message: str) -> tuple[str, str]:
+    """Its first sentence, and the rest. A full stop in a quoted name ends none."""
+    found = _FIRST_SENTENCE.match(message)
+    return (found[0], message[found.end() :].lstrip()) if found else (message, "")

@@ -70,7 +70,7 @@ def test_from_an_empty_data_folder_to_reading_a_failure_live(tmp_path, blank_pag
     page.get_by_role("button", name="Run suite").click()
     expect(page.locator("#turn-1 .status")).to_contain_text("Passed")
     expect(page.locator("#turn-2 .status")).to_contain_text("Waiting")
-    page.locator("#turn-1").get_by_text("raw request and response").click()
+    page.locator("#turn-1").get_by_text("What the bot did").click()
     expect(page.locator("#turn-1 .wire")).to_contain_text("Authorization: [secret]")
     page.get_by_label("Search tests and replies").focus()
     may_answer.set()

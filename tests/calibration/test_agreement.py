@@ -122,7 +122,7 @@ def test_reviews_of_one_reply_in_several_runs_are_one_case(judge, run, review):
 def test_a_refused_key_stops_the_check_and_is_not_held_against_the_judge(judge, upload, check, model):
     upload(judge, rows(calm_pass=40))
     model.answer = lambda *_: model_error(401)
-    assert "Stopped after 0 of 40. The provider “Stand-in”" in words(check(judge))
+    assert "Stopped after 0 of 40. The model service “Stand-in”" in words(check(judge))
     assert len(model.received) <= 8
     assert not VersionAnswer.objects.exists()
 

@@ -13,7 +13,7 @@ def answering(kind, text, openai_stop="stop", anthropic_stop="end_turn", **more)
 @pytest.mark.parametrize(
     ("stops", "told"),
     [
-        (("length", "max_tokens"), "cut off at its token limit of 20. Raise its max_tokens."),
+        (("length", "max_tokens"), "end of its answer. It met its token limit of 20. Raise its max_tokens."),
         (("model_length", "model_context_window_exceeded"), "too long for the model"),
         (("content_filter", "refusal"), "refused to answer"),
         (("abort", "schema_enforcement_failed"), "stopped before it had finished"),
@@ -22,7 +22,7 @@ def answering(kind, text, openai_stop="stop", anthropic_stop="end_turn", **more)
 def test_an_unfinished_answer_is_an_error_even_if_it_reads_well(rig, kind, stops, told):
     judgement = rig(answering(kind, verdict(True), *stops), max_tokens=OUTPUT_TOKENS).judge()
     assert (judgement.passed, judgement.fatal, judgement.raw) == (None, False, verdict(True))
-    assert judgement.error.startswith("The provider “Stand-in” ")
+    assert judgement.error.startswith("The model service “Stand-in” ")
     assert told in judgement.error
     assert (judgement.input_tokens, judgement.output_tokens) == (INPUT_TOKENS, OUTPUT_TOKENS)
 

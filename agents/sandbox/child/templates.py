@@ -67,7 +67,8 @@ def _plain_errors() -> Iterator[None]:
         raise
     except jinja2.TemplateSyntaxError as error:
         cause = str(error.message).rstrip(".")
-        raise InputError(f"The instructions are not valid Jinja2: {cause}.", error.lineno) from None
+        plainly = "The curly brackets here cannot be read, so correct them or take them out."
+        raise InputError(f"{plainly} They are not valid Jinja2: {cause}.", error.lineno) from None
     except Exception as error:
         frames = traceback.walk_tb(error.__traceback__)
         lines = [line for frame, line in frames if frame.f_code.co_filename == "<template>"]
