@@ -26,6 +26,11 @@ def overridden(agent: AgentSpec, variables: Mapping[str, Any], **settings: Any) 
     return agent.model_copy(update={"variables": agent.variables | own, **settings})
 
 
+def fits(value: Any, default: Any) -> bool:
+    """Whether a test's own value can stand for a variable with this default."""
+    return type(_as_declared(value, default)) in _SPELT_AS.get(type(default), (type(value),))
+
+
 def refuse_bad_overrides(agent: AgentSpec, variables: Mapping[str, Any], also_known: Collection[str] = ()) -> None:
     declared = agent.variables
     for name, value in variables.items():

@@ -67,6 +67,10 @@ class Row(NamedTuple):
         return TYPES[self.type]
 
     @property
+    def words(self) -> str:
+        return ("Yes" if self.text == "true" else "No") if self.type == "boolean" else self.text
+
+    @property
     def is_name(self) -> bool:
         """It is `{{ name }}`, which a test fills with a value of any type."""
         return bool(lone_name(self.text.strip()))

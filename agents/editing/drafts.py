@@ -74,7 +74,7 @@ class Difference(NamedTuple):
 def _in_words(form: AgentForm[Any], name: str) -> str:
     field = form[name]
     if name == "variables":
-        return "\n".join(f"{row.name} ({row.details.label}): {row.text}" for row in field.data)
+        return "\n".join(f"{row.name} ({row.details.label}): {row.words}" for row in field.data)
     labels = dict(getattr(field.field, "choices", ()))
     values = field.data if isinstance(field.data, list) else [field.data or ""]
     return ", ".join(labels.get(value, value) for value in values)

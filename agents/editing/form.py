@@ -37,9 +37,9 @@ class AgentForm(SpecForm[A]):
     variables = forms.Field(required=False, widget=VariablesWidget)
     provider = forms.ChoiceField(label="Model", required=False)
     model = forms.CharField(
-        label="Another model of this provider",
+        label="Another model of the same service",
         required=False,
-        help_text="As the provider spells it. Leave it empty for the provider’s own.",
+        help_text="As the service spells it. Leave it empty for the usual one.",
     )
     temperature = forms.FloatField(
         required=False,

@@ -1,7 +1,7 @@
 """Which tests use an agent, and what they would lose by a change to it."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,8 +11,10 @@ from django.db.models import Count, Q
 
 from agents import shared
 from agents.models import Agent
+from agents.overrides import fits
 from agents.spec import AGENT_KINDS
 from studio.lib.loop import wait_for
+from studio.lib.placeholders import fill_value
 from studio.lib.text import count
 
 # From a condition or a turn that names an agent, to the turn.
@@ -99,7 +101,7 @@ def delete_if_free(agent: Agent) -> bool:
 
 @dataclass
 class Loss:
-    """A variable that would be dropped, and the tests that need it."""
+    """A variable that would be dropped or change its type, and the tests that need it as it is."""
 
     variable: str
     tests: list[Any]
@@ -119,3 +121,16 @@ def losses_from(agent: Agent, dropped: Collection[str]) -> list[Loss]:
         for name in wait_for(use.spec.variables_needed(shared.sandbox())).intersection(dropped):
             needing[name][use.case] = None
     return [Loss(name, list(tests)) for name, tests in needing.items() if tests]
+
+
+def misfits_from(agent: Agent, variables: Mapping[str, Any]) -> list[Loss]:
+    """The tests whose own values would not suit a variable's new type."""
+    published = agent.spec.variables if agent.current else {}
+    changed = [name for name in variables if name in published and type(variables[name]) is not type(published[name])]
+    unfit: dict[str, dict[Any, None]] = {name: {} for name in changed}
+    for use in Usage(agent).uses if changed else ():
+        own = use.settings.get("variables", {})
+        for name in own.keys() & changed:
+            if not all(fits(fill_value(own[name], row.given), variables[name]) for row in use.case.fillings):
+                unfit[name][use.case] = None
+    return [Loss(name, list(tests)) for name, tests in unfit.items() if tests]

@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, render
 from agents.editing.drafts import Draft, differences
 from agents.editing.form import Typed
 from agents.editing.kinds import form_class
-from agents.editing.usage import Usage, losses_from
+from agents.editing.usage import Usage, losses_from, misfits_from
 from agents.models import Agent, AgentVersion
 from agents.pages.finding import about, editable_agent, find_agent
 from agents.spec import AgentSpec
@@ -40,6 +40,7 @@ def _offer(request: Request, draft: Draft, typed: Typed, note: str, **more: Any)
             return go(request, agent)
     context = about(request, agent.kind) | {"agent": agent, "draft": draft, "form": form, "usage": usage, "note": note}
     context |= {"differences": changes, "losses": losses, "is_ready": is_ready, "moved_on": status == CONFLICT}
+    context["misfits"] = misfits_from(agent, form.spec.variables) if form.is_valid() else []
     return render(request, "agents/publish.html", context | more, status=status)
 
 

@@ -12,6 +12,7 @@ from runs.calibration.trials import Trial, Trials
 from runs.engine.stage import Stage
 from runs.errands.progress import Progress
 from runs.work.database import in_database
+from studio.lib.conversation import fingerprint
 
 DRAFT = "The draft"
 
@@ -70,4 +71,6 @@ async def preview_edit(
         if new.answer and (old is None or old.answer)
     ]
     about = {"kind": agent_kind, "agent_id": agent_id, "version": version, "revision": revision, "cases": len(cases)}
-    return outcome | about | compare(pairs)
+    answers = [[p.case.review_id, p.after._asdict()] for p in pairs if p.case.review_id and p.after.passed is not None]
+    settings = {key: value for key, value in draft.as_data().items() if key != "name"}
+    return outcome | about | compare(pairs) | {"draft_digest": fingerprint(settings), "draft_answers": answers}

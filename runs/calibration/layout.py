@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 from django.forms import ValidationError
 
 from agents.variables import Row
+from studio.exchange.bundle import File
+from studio.exchange.tables import table_in
 from studio.lib.conversation import FINE_PRINT, Reply, fingerprint
-from studio.lib.tables import Line, Table, TableError, plain_name, read_table
+from studio.lib.tables import Line, Table, TableError, plain_name
 from studio.lib.text import count, normalise, shorten
 
 MOST_BYTES = 5_000_000
@@ -46,8 +48,11 @@ def usual_use(name: str) -> str:
     return _USUAL.get(plain_name(name), "label" if plain_name(name).endswith("label") else "")
 
 
-def table_of_examples(content: bytes, header_line: int | None = None) -> Table:
-    return read_table(content, known=usual_use, header_line=header_line, most_bytes=MOST_BYTES)
+def table_of_examples(file: File, header_line: int | None = None) -> tuple[Table, str]:
+    """With a note on how it was read. Raises TableError and FileError."""
+    if len(file.content) > MOST_BYTES:
+        raise TableError(f"The file is larger than {MOST_BYTES // 1_000_000} MB, which is the limit.")
+    return table_in(file, known=usual_use, header_line=header_line)
 
 
 class Example(NamedTuple):

@@ -7,12 +7,11 @@ from django.shortcuts import get_object_or_404, render
 
 from agents.editing.kinds import form_class
 from agents.models import Agent
-from agents.pages.finding import about, editable_agent, find_agent
+from agents.pages.finding import editable_agent
 from agents.spec import AgentSpec
-from runs.calibration.answers import standings
 from runs.calibration.errands import DRAFT, version_name
 from runs.errands.agent_views import form_as_it_stands, plan_of
-from runs.errands.asking import errand_context, send_errand, show_errand
+from runs.errands.asking import send_errand, show_errand
 from runs.models import Errand
 from studio.accounts.access import allow
 from studio.accounts.models import Role
@@ -69,14 +68,3 @@ def preview_age(request: Request, kind: str, pk: int) -> HttpResponse:
     agent = editable_agent(request, kind, pk)
     is_outdated = word(request, "of") != _revision(request, agent)
     return render(request, "calibration/panel.html#age", {"is_outdated": is_outdated})
-
-
-@allow(get=Role.VIEWER)
-def panel(request: Request, kind: str, pk: int) -> HttpResponse:
-    agent = find_agent(kind, pk)
-    [standing] = standings(pk, [agent.number])
-    context = about(request, kind) | {"agent": agent, "standing": standing}
-    errand = last_errand(request, "preview_edit", agent)
-    if errand and agent.draft and errand.output.get("version", agent.number) == agent.number:
-        context |= errand_context(errand)
-    return render(request, "calibration/panel.html#loaded", context)

@@ -18,7 +18,10 @@ from runs.calibration.views import page_context
 from studio.accounts.access import allow
 from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
-from studio.lib.tables import TableError
+from studio.exchange.bundle import File
+from studio.exchange.source import FileError
+from studio.lib.decoding import ENCODINGS
+from studio.lib.tables import Table, TableError
 from studio.lib.text import count, storable
 from studio.lib.web import INVALID, Request, go, number, tell, word
 
@@ -34,8 +37,7 @@ def _posted_file(request: Request) -> tuple[str, bytes]:
     raise TableError("Choose a file.")
 
 
-def _layout(request: Request, agent: Agent, content: bytes) -> Layout:
-    table = table_of_examples(content, number(request, "header"))
+def _layout(request: Request, agent: Agent, table: Table) -> Layout:
     variables = [*rows_of(agent.spec.variables if agent.current else {}), *Draft(agent).form()["variables"].data]
     uses = request.POST.getlist("use") if number(request, "uses-of") == table.header.number else []
     meanings = dict(zip(request.POST.getlist("label"), request.POST.getlist("meaning"), strict=False))
@@ -54,13 +56,15 @@ def _columns(layout: Layout) -> list[tuple[str, list[str], str]]:
 def load_examples(request: Request, kind: str, pk: int) -> HttpResponse:
     agent = editable_agent(request, kind, pk)
     limits = {"most_megabytes": MOST_BYTES // 1_000_000, "most_examples": MOST_EXAMPLES}
-    context: dict[str, Any] = page_context(request, agent) | limits
+    context: dict[str, Any] = page_context(request, agent) | limits | {"encodings": ENCODINGS}
     is_confirmed = bool(word(request, "confirm"))
     try:
         if request.method == "POST":
             name, content = _posted_file(request)
-            layout = _layout(request, agent, content)
-            context |= {"name": name, "content": b64encode(content).decode()}
+            file = File(name, content, encoding=word(request, "encoding"))
+            table, note = table_of_examples(file, number(request, "header"))
+            layout = _layout(request, agent, table)
+            context |= {"name": name, "content": b64encode(content).decode(), "note": note}
             context |= {"layout": layout, "columns": _columns(layout), "meanings": MEANINGS}
             examples = layout.examples()
             if is_confirmed:
@@ -72,7 +76,7 @@ def load_examples(request: Request, kind: str, pk: int) -> HttpResponse:
                 tell(request, f"Loaded {count(len(load.new), 'new example')}{changed}.")
                 return go(request, "calibration", kind, pk)
             context |= {"load": Load(agent, examples), "left_out": len(layout.table.rows) - len(examples)}
-    except TableError as error:
+    except (TableError, FileError) as error:
         context["fault"] = str(error)
     is_refused = "fault" in context and (is_confirmed or "layout" not in context)
     template = "calibration/load.html#choices" if request.htmx else "calibration/load.html"

@@ -1,10 +1,10 @@
 from django.urls import path
 
-from runs.calibration import trial_views, upload, views
+from runs.calibration import panel, trial_views, upload, views
 
 urlpatterns = [
     path("agreement/", views.calibration, name="calibration"),
-    path("agreement/panel/", trial_views.panel, name="calibration-panel"),
+    path("agreement/panel/", panel.panel, name="calibration-panel"),
     path("agreement/<int:version>/check/", trial_views.check_version, name="check-version"),
     path("examples/load/", upload.load_examples, name="load-examples"),
     path("examples/remove/", views.remove_examples, name="remove-examples"),

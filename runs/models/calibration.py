@@ -3,11 +3,13 @@
 from typing import Any
 
 from django.db import models
-from django.db.models.signals import pre_delete
+from django.db.models.signals import post_save, pre_delete
 from django.dispatch import receiver
 
-from agents.models import Agent
+from agents.models import Agent, AgentVersion
 from runs.models.verdicts import Review
+from runs.models.work import Errand
+from studio.lib.conversation import fingerprint
 
 
 class LabelledExample(models.Model):
@@ -44,3 +46,17 @@ class VersionAnswer(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["review", "version"], name="one_answer_of_a_version")]
+
+
+@receiver(post_save, sender=AgentVersion)
+def _take_over_previewed_answers(instance: AgentVersion, created: bool, **_: Any) -> None:
+    """A version that was previewed as a draft has been checked on those reviews already."""
+    previews = Errand.objects.filter(kind="preview_edit", subject=f"agent:{instance.agent_id}").order_by("-pk")
+    digest = fingerprint(instance.settings)
+    for output in previews.values_list("output", flat=True)[:5] if created else ():
+        if output.get("draft_digest") == digest and (answers := dict(output["draft_answers"])):
+            remaining = Review.objects.filter(agent=instance.agent_id).values_list("pk", flat=True)
+            VersionAnswer.objects.bulk_create(
+                VersionAnswer(review_id=pk, version=instance.number, **answers[pk]) for pk in remaining if pk in answers
+            )
+            return

@@ -7,6 +7,7 @@ from django.utils import timezone
 from runs.models.results import Result, TurnResult
 from runs.models.verdicts import AgentVerdict
 from studio.lib.conversation import Outcome
+from studio.lib.fields import JsonText
 
 
 class Overruling(models.Model):
@@ -24,6 +25,8 @@ class Overruling(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     # The verdict's review came with it, and so goes with it.
     made_review = models.BooleanField(default=False)
+    # The reason, author and time of an agreeing review whose place that one took, and which then comes back.
+    replaced_review = JsonText(null=True)
 
     class Meta:
         ordering = ["pk"]

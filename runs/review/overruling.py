@@ -60,14 +60,24 @@ def overrule(turn: TurnResult, index: int, person: User, reason: str) -> None:
     if verdict and ((review := review_of(verdict)) is None or review.agrees):
         save_review(verdict, person, agrees=False, reason=reason)
         overruling.made_review = True
-        overruling.save(update_fields=["made_review"])
+        overruling.replaced_review = review and {
+            "reason": review.reason,
+            "author": review.author_id,
+            "author_name": review.author_name,
+            "created_at": review.created_at.isoformat(),
+        }
+        overruling.save(update_fields=["made_review", "replaced_review"])
 
 
 @transaction.atomic
 def take_back(turn: TurnResult, index: int) -> None:
     result = _locked_result(turn)
     if overruling := turn.overrulings.filter(index=index).first():
-        if overruling.made_review:
-            Review.objects.filter(verdict__turn=turn, verdict__index=index).delete()
+        review = Review.objects.filter(verdict__turn=turn, verdict__index=index)
+        if replaced := overruling.replaced_review:
+            author = User.objects.filter(pk=replaced["author"] or 0).first()
+            review.update(**replaced | {"author": author}, right_answer=F("model_answer"))
+        elif overruling.made_review:
+            review.delete()
         overruling.delete()
         recount(result, turn)

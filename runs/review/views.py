@@ -8,10 +8,11 @@ from django.db import transaction
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from conditions.kinds import read_condition
 from runs.models import AgentVerdict, Review, TurnResult
 from runs.review import overruling
 from runs.review.forms import ReasonForm
-from runs.review.reviews import CannotReviewError, model_verdicts, review_of, save_review
+from runs.review.reviews import CannotReviewError, condition_at, model_verdicts, review_of, save_review
 from studio.accounts.access import allow
 from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
@@ -45,6 +46,11 @@ def _turn_with_verdict(pk: int, index: int) -> TurnResult:
     if index >= len(turn.verdicts):
         raise Http404
     return turn
+
+
+def _subject(turn: TurnResult, index: int) -> dict[str, Any]:
+    """A dialog covers the page, and a shortcut does not point at a verdict, so the dialog says which is meant."""
+    return {"spec": read_condition(condition_at(turn.result, turn.position, index)), **turn.verdicts[index]}
 
 
 def _record(verb: str, turn: TurnResult) -> None:
@@ -88,6 +94,7 @@ def review(request: Request, pk: int, index: int, agrees: bool) -> HttpResponse:
     context = {
         "form": form,
         "verdict": verdict,
+        "subject": _subject(verdict.turn, index),
         "agrees": agrees,
         "earlier": earlier,
         "seen": seen,
@@ -109,7 +116,7 @@ def overrule(request: Request, pk: int, index: int) -> HttpResponse:
         overruling.overrule(turn, index, request.user, form.cleaned_data["reason"])
         _record("overruled", turn)
         return done()
-    context = {"form": form, "original": turn.verdicts[index]["outcome"], "verdict": verdict, "earlier": earlier}
+    context = {"form": form, "subject": _subject(turn, index), "verdict": verdict, "earlier": earlier}
     context |= {"result": turn.result, "foreseen": overruling.foresee(turn, index, request.user)}
     return render_form(request, "review/overrule_form.html", context)
 

@@ -7,7 +7,7 @@ from django.db.models import F, Q
 
 from runs.models import Review, TurnResult
 from runs.review.originals import as_it_was, overrulings_of
-from runs.review.questions import read_criteria
+from runs.review.questions import question_in, read_criteria
 from runs.review.queue import waiting
 from runs.review.reviews import model_verdicts
 from runs.transcript import Step
@@ -61,5 +61,6 @@ def explanations(steps: list[Step]) -> list[str]:
     return list(filter(None, dict.fromkeys(check.spec.explained for step in steps for check in step.checks)))
 
 
+register.filter(question_in)
 register.filter(overrulings_of)
 register.filter(as_it_was)

@@ -1,6 +1,6 @@
 // The page of a judge or a script.
 import { on, onRequest } from "./events.js";
-import { mark, replaceText, text } from "./agent/text.js";
+import { insertText, mark, replaceText, text } from "./agent/text.js";
 import "./agent/draft.js";
 import "./agent/variables.js";
 
@@ -25,13 +25,9 @@ on("click", "[data-use-text]", (button) => {
   button.closest(".slot").replaceChildren();
 });
 
-document.addEventListener(
-  "keydown",
-  (event) => {
-    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
-    event.preventDefault();
-    event.stopPropagation();
-    document.getElementById("sample")?.requestSubmit();
-  },
-  { capture: true },
-);
+on("click", "[data-insert-variable]", (button) => {
+  const row = button.closest(".variable");
+  const name = row.querySelector("input");
+  if (!name.value.trim()) return name.focus();
+  insertText(`{{ ${name.value.trim()}${row.querySelector("select").value === "list" ? ' | join(", ")' : ""} }}`);
+});

@@ -2,9 +2,11 @@ import pytest
 
 from agents.models import Agent
 from conditions.models import Condition
+from studio.accounts.models import Role
 from studio.exchange.source import FileError
 from studio.suites.models import Case, Suite, Turn
 from tests.agents.conftest import EMPATHY
+from tests.support.suites import case, turn
 
 OVERRIDING = {"judge": "Empathy", "variables": {"tone": "warm"}}
 USING = {"judge": "Empathy", "instructions": "Really {{ tone }}?"}
@@ -112,3 +114,29 @@ def test_agents_travel_in_the_suite_file_and_an_import_asks_before_it_changes_on
     shown = {"previewed": preview.context["digest"], "approval": preview.context["report"].approval}
     admin.post("/import/", {"file": path.open(), "confirm": "1", **shown})
     assert (agent("Empathy").number, agent("Limits").number) == (2, 2)
+
+
+@pytest.mark.parametrize(("default", "unfit"), [(True, ["Word", "Rows"]), (["a"], ["Word", "Flag", "Rows"]), ("x", [])])
+def test_publishing_a_new_type_names_the_tests_whose_values_do_not_fit_it(saved, edit, agent, default, unfit):
+    def giving(name, tone, **more):
+        return case(name, turn("Hi", {"judge": "Empathy", "variables": {"tone": tone}}), **more)
+
+    rows = [{"cell": "true"}, {"cell": "warm"}]
+    saved(tests=[giving("Word", "warm"), giving("Flag", "false"), giving("Rows", "{{ cell }}", rows=rows)])
+    editor = edit("Empathy")
+    editor.type(variables={"tone": default})
+    dialog = editor.client.get(editor.url("publish-agent"))
+    assert [test.name for misfit in dialog.context["misfits"] for test in misfit.tests] == unfit
+    assert (f"does not fit {len(unfit)} tests" in dialog.text) == bool(unfit)
+    editor.confirm("publish-agent")
+    assert agent("Empathy").spec.variables == {"tone": default}
+
+
+def test_a_draft_that_someone_else_left_is_named_as_theirs_before_it_is_published(saved, edit, sign_in):
+    saved()
+    theirs = edit("Empathy")
+    theirs.type(instructions="Half a thou")
+    mine = edit("Empathy", sign_in(Role.REVIEWER))
+    assert "Test admin has changed this judge" in mine.reload().text
+    assert "you would publish their changes" in mine.client.get(mine.url("publish-agent")).text
+    assert "has changed this judge" not in theirs.reload().text

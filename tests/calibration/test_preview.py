@@ -156,7 +156,7 @@ def test_a_draft_script_is_tried_on_stored_turns_and_examples_without_a_model(pl
     shown = words(preview(script, calls=0, code=code))
     assert "That took no model call. The bot was not called. Hide 2 verdicts flip 0 → 1 of 1 review agrees" in shown
     assert "DraftBy its end" in shown
-    assert "DraftLine 1: " in shown
+    assert "Draft Line 1: " in shown
     assert len(bot.received) == 3
 
 
@@ -170,3 +170,15 @@ def test_a_script_that_may_ask_a_model_says_how_often_at_most(played, preview, m
     assert "That took 1 model call. The bot was not called. Hide 1 verdict flips" in words(
         preview(script, calls=needed.context["needs"]["calls"])
     )
+
+
+@pytest.mark.parametrize(
+    ("published", "standing"), [("Says kind?", "agrees with 1 of 1 review"), ("Other?", "has not been checked")]
+)
+def test_a_preview_counts_for_the_published_version_only_if_it_was_of_that_very_text(
+    judge, upload, preview, published, standing
+):
+    upload(judge, "reply,label\nkind,pass")
+    preview(judge, instructions="Says kind?")
+    judge.publish(instructions=published)
+    assert f"ersion 2 {standing}" in words(judge.client.get(judge.url("calibration-panel")))

@@ -6,6 +6,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from runs.calibration.layout import MOST_BYTES, Layout, table_of_examples
+from studio.exchange.bundle import File
 from studio.lib.tables import TableError
 from tests.support.files import as_csv
 
@@ -15,7 +16,7 @@ READ = [("00731", 'Sorry, "Zoë".\nOne moment', True), ("=2+2", " 90071992547409
 
 def examples(text, variables=None, **choices):
     content = text if isinstance(text, bytes) else text.encode()
-    return Layout(table_of_examples(content), variables or {}, **choices).examples()
+    return Layout(table_of_examples(File("labels.csv", content))[0], variables or {}, **choices).examples()
 
 
 def read(text, **choices):
@@ -31,6 +32,8 @@ ROWS = list(csv.reader(io.StringIO(CLEAN)))
     [
         CLEAN,
         "\ufeff" + CLEAN,
+        CLEAN.encode("cp1252"),
+        written(ROWS, delimiter="\t").encode("utf-16"),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         as_csv(ROWS, delimiter=";"),
@@ -58,7 +61,7 @@ def test_quotation_marks_in_a_tsv_file_that_does_not_use_them_stay_as_typed():
 
 
 def test_columns_with_unusual_names_are_found_below_a_title():
-    table = table_of_examples("Tabelle 1;;\n\nFrage;Antwort;Urteil\nHallo;Tag, Zoë;gut\n".encode())
+    table, _ = table_of_examples(File("a.csv", "Tabelle 1;;\n\nFrage;Antwort;Urteil\nHallo;Tag, Zoë;gut\n".encode()))
     assert (table.header, table.rows) == ((3, ["Frage", "Antwort", "Urteil"]), [(4, ["Hallo", "Tag, Zoë", "gut"])])
 
 
@@ -86,7 +89,6 @@ def test_any_text_gives_examples_or_a_message(text):
     [
         ("", "No line holds column names"),
         ("reply,label\n", "Line 1 holds the column names, and there are no rows"),
-        ("reply,label\nA,pass\nCafé,pass".encode("cp1252"), "Line 3: This is not UTF-8"),
         ("reply,label\nA\0,pass", "Line 2: This is not plain text"),
         ('reply,label\n"A\nB",pass\n"C,pass\nD,fail', "Line 4: A cell opens with a quotation mark"),
         ("reply,label\nA,pass\nYes, sure,pass", "Line 3: It has 3 cells, and line 1 names 2 columns"),

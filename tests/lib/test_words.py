@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from studio.lib.words import in_a_sentence, in_words
+from studio.lib.words import in_a_sentence, in_words, split_after_sentence
 
 
 @pytest.mark.parametrize(
@@ -38,3 +38,17 @@ VALUES = st.recursive(
 @given(st.lists(VALUES, min_size=10, max_size=20, unique_by=repr))
 def test_different_values_never_read_alike(values):
     assert len(set(map(in_a_sentence, values))) == len(set(map(in_words, values))) == len(values)
+
+
+@pytest.mark.parametrize(
+    ("message", "parts"),
+    [
+        (
+            "The service “St. Paul” took 2.5 s. Raise it. Or not.",
+            ("The service “St. Paul” took 2.5 s.", "Raise it. Or not."),
+        ),
+        ("One sentence.", ("One sentence.", "")),
+    ],
+)
+def test_an_error_is_split_after_its_first_sentence(message, parts):
+    assert split_after_sentence(message) == parts

@@ -204,13 +204,23 @@ def test_repeats_are_counted_again_against_must_pass(play, overrule):
 
 def test_overruling_a_model_is_a_review_that_disagrees_and_goes_when_it_is_taken_back(play, overrule, reviewer):
     run = play(case("T", turn("kind", JUDGED | {"negate": True})))
-    reviewer.htmx(address("agree", run))
     overrule(run)
     assert list(Review.objects.values_list("model_answer", "right_answer", "reason")) == [(True, False, REASON)]
     assert "The model’s answer was yes" in reviewer.get(run.get_absolute_url()).text
     assert "Take that back first" in reviewer.htmx(address("agree", run)).text
     overrule(run, "take-back")
     assert not Review.objects.exists()
+
+
+def test_an_agreement_that_an_overruling_replaced_comes_back_as_it_was(play, overrule, admin):
+    run = play(case("T", turn("rude", JUDGED)))
+    admin.htmx(address("agree", run), {"reason": "Mine"})
+    before = Review.objects.values().get()
+    overrule(run)
+    assert not Review.objects.get().agrees
+    assert "agreed comes back" in admin.get(address("take-back", run)).text
+    overrule(run, "take-back")
+    assert Review.objects.values().get() == before
 
 
 def test_an_earlier_disagreement_survives_an_overruling_and_its_taking_back(play, overrule, admin):

@@ -14,7 +14,8 @@ const view = new cm.EditorView({
     cm.history(),
     cm.autocompletion({ icons: false }),
     languages[holder.dataset.language](holder.dataset),
-    cm.keymap.of([...cm.defaultKeymap, ...cm.historyKeymap]),
+    // Ctrl+Enter is the page's shortcut for "Try it".
+    cm.keymap.of([...cm.defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...cm.historyKeymap]),
     cm.EditorView.lineWrapping,
     cm.EditorState.readOnly.of(box.matches(":disabled")),
     cm.EditorView.contentAttributes.of({ "aria-labelledby": "text-label" }),
@@ -26,6 +27,13 @@ const view = new cm.EditorView({
   ],
 });
 box.hidden = true;
+let hasCursor = false;
+holder.addEventListener("focusin", () => (hasCursor = true));
+// "Rewrite this judge" leads here.
+if (location.hash === "#text") {
+  view.dispatch({ selection: { anchor: view.state.doc.length } });
+  view.focus();
+}
 
 export const text = () => box.value;
 
@@ -44,4 +52,12 @@ export function mark({ line, message, unknown = [] }) {
     faults.push({ from, to, severity: "error", message });
   }
   view.dispatch(cm.setDiagnostics(view.state, faults));
+}
+
+/** Where the cursor is, or at the end if nobody has put it anywhere. */
+export function insertText(insert) {
+  if (!hasCursor) view.dispatch({ selection: { anchor: view.state.doc.length } });
+  const isInAWord = /[\p{L}\d.,:;]/u.test(view.state.sliceDoc(0, view.state.selection.main.from).at(-1) ?? "");
+  view.dispatch(view.state.replaceSelection(isInAWord ? ` ${insert}` : insert));
+  view.focus();
 }
