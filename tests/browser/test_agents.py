@@ -98,7 +98,7 @@ def test_a_judge_is_written_with_completion_advice_a_rewrite_and_a_trial(page, a
     press(page, "Make it specific")
     press(page, "Use this")
     expect(text).to_have_text(REWRITE)
-    page.get_by_label("On a pasted exchange").check()
+    page.get_by_label("On a reply that you type").check()
     page.get_by_label("The bot replies").fill("Sorry about the bag.")
     press(page, "Try it")
     expect(page.locator("#trial .why")).to_contain_text("Asked: Does the reply name the problem in a gentle tone?")

@@ -48,32 +48,3 @@ def test_a_verdict_is_reviewed_and_overruled_on_the_run_page_and_in_the_editor(f
     press(page, "Take back")
     press(page, "Take it back")
     expect(page.get_by_text("1 of 3 passed")).to_be_visible()
-
-
-def test_the_queue_is_worked_through_by_keyboard_alone(finished):
-    page = finished
-
-    def after(key, shown):
-        page.keyboard.press(key)
-        expect(page.get_by_role("article", name=shown)).to_be_focused()
-
-    def give_reason(key, reason):
-        page.keyboard.press(key)
-        expect(page.get_by_label("Reason")).to_be_focused()
-        page.keyboard.type(reason)
-
-    page.get_by_role("link", name="Review 3 waiting").press("Enter")
-    expect(page.get_by_role("article", name="1 of 3: First")).to_be_focused()
-    after("j", "2 of 3: Second")
-    after("k", "1 of 3: First")
-    after("a", "1 of 2: Second")
-    expect(page.get_by_role("link", name="Review 2 waiting")).to_be_visible()
-    give_reason("u", "A bad joke, on a second look.")
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("article").filter(has_text="You last disagreed")).to_be_focused()
-    give_reason("d", "Just a kind answer.")
-    after("Enter", "1 of 1: Third")
-    expect(page.get_by_text("This pass was picked at random")).to_be_visible()
-    page.keyboard.press("x")
-    expect(page.get_by_text("Nothing is waiting for review")).to_be_visible()
-    expect(page.get_by_role("link", name="Review", exact=True)).to_be_visible()

@@ -33,7 +33,7 @@ ROWS = list(csv.reader(io.StringIO(CLEAN)))
         CLEAN,
         "\ufeff" + CLEAN,
         CLEAN.encode("cp1252"),
-        written(ROWS, delimiter="\t").encode("utf-16"),
+        as_csv(ROWS, delimiter="\t").encode("utf-16"),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         as_csv(ROWS, delimiter=";"),
