@@ -25,13 +25,13 @@ class Check:
     version: int | None = None
     # Where "What the judge saw" is found: a TurnResult and the condition's index in it.
     evidence: tuple[int, int] | None = None
-    # What its judge was asked, on pages that have read it.
-    criterion: str = ""
     is_stale: bool = False
     # The verdict comes from trying it on a stored reply, not from a run.
     is_tried: bool = False
     # Why it could never be checked on the chosen bot.
     warning: str = ""
+    # What its judge was asked, on pages that have read it.
+    criterion: str = ""
 
     @property
     def status(self) -> str:
