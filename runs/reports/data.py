@@ -11,8 +11,10 @@ from runs.models import Overruling, Result, Run
 from runs.reports.turns import Turns, overruling_report
 from runs.review.originals import as_it_was, overrulings_of, read_overrulings
 from studio.lib.conversation import Outcome
+from studio.lib.text import shorten
 
 _BATCH = 500
+_PRINTED_LINES = 5
 
 
 def _overruled(result: Result, overrulings: list[Overruling]) -> dict[str, Any]:
@@ -56,13 +58,18 @@ def test_reports(
         yield from (_test(result, turns, overrulings_of(result) if result.original_status else []) for result in batch)
 
 
+def _last_printed(condition: dict[str, Any]) -> str:
+    lines = condition.get("printed", "").splitlines()[-_PRINTED_LINES:]
+    return "".join(f"\n  It printed: {shorten(line, 200)}" for line in lines)
+
+
 def troubles(test: dict[str, Any]) -> list[str]:
     """In words, each thing that kept a test from passing."""
     lines = [test["tally"]] if "tally" in test else []
     for number, turn in enumerate(test["turns"], 1):
         faulty = [condition for condition in turn["conditions"] if condition["outcome"] != Outcome.PASSED]
         lines += [
-            f"Turn {number}: {condition['condition']}\n  {condition['message']}"
+            f"Turn {number}: {condition['condition']}\n  {condition['message']}{_last_printed(condition)}"
             for condition in faulty
             if "overruling" not in condition
         ]

@@ -8,7 +8,7 @@ from runs.models import Run
 from tests.reports.conftest import written
 from tests.review.conftest import JUDGED
 from tests.support.model import verdict
-from tests.support.suites import case, turn
+from tests.support.suites import case, suite, turn
 
 SAID, NEVER = {"contains": "said"}, {"exact": "never"}
 
@@ -38,3 +38,12 @@ def test_a_ci_server_finds_no_command_in_what_is_printed(run, document, model):
     assert not re.search(r"^\s*::|##(vso)?\[", output, re.MULTILINE)
     assert "stop-commands" in output
     assert "a::b" in output
+
+
+def test_the_last_lines_that_a_failing_script_printed_reach_the_terminal_and_junit(run):
+    scripts = [{"name": "Counts", "code": "for n in range(9):\n    print('line', n)\nreturn False"}]
+    finished = run(
+        suite({"name": "Demo", "kind": "demo"}, case("T", turn("Hi", {"script": "Counts"})), scripts=scripts)
+    )
+    for text in (finished.output, finished.junit.find(".//failure").text):
+        assert re.findall(r"It printed: line (\d)", text) == list("45678")
