@@ -73,6 +73,7 @@ def test_llm_api_asks_the_scripts_model_and_its_failure_is_an_error(run, scripte
     assert finished.outcomes == ["passed", "passed", "error"]
     assert finished.conditions[0]["message"] == '{"n": 2}'
     assert {(got.json["model"], got.json["temperature"]) for got in model.received} == {("small", 0.5)}
+    assert sum("one JSON value" in str(got.json["messages"]) for got in model.received) == 1
 
 
 def test_a_file_run_reaches_only_the_hosts_on_its_command_line(run, scripted, serve, admin):

@@ -1,7 +1,12 @@
 import pytest
 
+from agents import shared
 from conditions.kinds import read_condition
+from studio.lib.loop import wait_for
+from studio.lib.spec import FieldError
 from tests.support.checks import CANNOT_TELL, DOES_NOT_HOLD, HOLDS, outcomes, says, verdict_on
+
+COMPOSED = ("caf\u00e9", "cafe\u0301")
 
 
 @pytest.mark.parametrize(
@@ -71,3 +76,64 @@ def test_a_mismatch_is_said_in_words(condition, words):
     verdict = verdict_on(condition, says("Hi", slots=trip | {"paid": True}, tool_calls=calls, events=events))
     assert verdict.message.endswith(words)
     assert not set("{[") & set("".join(row.expected + row.actual for row in verdict.comparisons))
+
+
+@pytest.mark.parametrize(
+    ("condition", "expected"),
+    [
+        ({"event": "pause"}, HOLDS),
+        ({"event": "other", "type": "interrupt"}, DOES_NOT_HOLD),
+        ({"event": "interrupt"}, DOES_NOT_HOLD),
+        ({"event": "plan", "type": "node"}, CANNOT_TELL),
+        ({"event": "plan"}, CANNOT_TELL),
+        ({"event": "pause", "type": "interrupt", "after": ["node plan"]}, CANNOT_TELL),
+        ({"event": "pause", "type": "interrupt", "after": ["interrupt other"]}, DOES_NOT_HOLD),
+    ],
+)
+def test_an_event_is_missing_only_if_it_could_have_been_seen(condition, expected):
+    reply = says("Hi", events=[{"type": "interrupt", "name": "pause"}], visible_events=["interrupt"])
+    assert outcomes(condition, reply) == expected
+
+
+@pytest.mark.parametrize(("wanted", "sent"), [COMPOSED, COMPOSED[::-1]])
+def test_it_does_not_matter_how_accents_are_composed(wanted, sent):
+    reply = says(
+        sent,
+        slots={sent: sent, "in": {sent: 1}},
+        events=[{"type": "flow", "name": sent}, {"type": "end"}],
+        buttons=[{"title": sent, "payload": None}],
+    )
+    for condition in (
+        *({kind: wanted} for kind in ("exact", "contains", "regex", "event", "button", "slot")),
+        *({"slot": sent, "match": match, "value": wanted} for match in ("equals", "contains", "regex")),
+        {"slot": f"in.{wanted}"},
+        {"slot": "in", "value": {wanted: 1}},
+        {"event": "end", "after": [wanted]},
+        {"event": "end", "after": [f"flow {wanted}"]},
+    ):
+        assert outcomes(condition, reply) == HOLDS, condition
+
+
+@pytest.mark.parametrize("name", ["", None, 7])
+def test_an_event_with_no_name_goes_by_its_type(name):
+    assert outcomes({"event": "handoff"}, says("Hi", events=[{"type": "handoff", "name": name}])) == HOLDS
+
+
+def test_only_a_button_that_is_matched_by_regex_must_be_a_valid_one():
+    def verify(match):
+        wait_for(read_condition({"button": "Pay (now", "match": match}).verify(shared.sandbox(), {}, saving=True))
+
+    verify("equals")
+    with pytest.raises(FieldError, match="not a valid regular expression"):
+        verify("regex")
+
+
+def test_a_reply_of_loose_buttons_alone_is_one_message():
+    reply = says(buttons=[{"title": "Pay", "payload": None}])
+    assert outcomes({"button": "Pay", "message": 1}, reply) == HOLDS
+
+
+@pytest.mark.parametrize(("frozen", "expected"), [(2.9, DOES_NOT_HOLD), (3, CANNOT_TELL), (5, CANNOT_TELL)])
+def test_a_slow_reply_fails_only_if_turnproof_standing_still_cannot_explain_it(frozen, expected):
+    assert outcomes({"max_seconds": 2}, says("Hi", seconds=5, frozen_seconds=frozen)) == expected
+    assert outcomes({"max_seconds": 5}, says("Hi", seconds=5, frozen_seconds=frozen)) == HOLDS

@@ -147,3 +147,20 @@ def test_text_matches_the_number_that_it_spells_but_never_the_other_way(number):
     assert matches(json.dumps(number), number)
     assert not matches(number, json.dumps(number))
     assert not matches(number, bool(number))
+
+
+def test_only_an_assignment_to_that_very_slot_gives_it_a_value():
+    events = [{"type": "slot", "name": "other", "value": None}, {"type": "entity", "name": "city", "value": "Oslo"}]
+    reply = says(slots={}, events=events, reports_assignments=True)
+    for value in ("Oslo", None):
+        assert outcomes({"slot": "city", "value": value, "this_turn": True}, reply) == DOES_NOT_HOLD
+
+
+@pytest.mark.parametrize(("expected", "actual"), [("Oslo", {"city": "Oslo"}), ([], {}), ({}, []), ({}, ""), (1, [1])])
+def test_values_of_different_shapes_differ(expected, actual):
+    assert outcomes({"slot": "a", "value": expected}, says(slots={"a": actual})) == DOES_NOT_HOLD
+
+
+def test_a_slot_that_is_no_number_is_named_as_the_cause():
+    verdict = verdict_on({"slot": "a", "match": "less", "value": 3}, says(slots={"a": "many"}))
+    assert (verdict.outcome, "which is not a number" in verdict.message) == ("error", True)

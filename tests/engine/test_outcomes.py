@@ -2,11 +2,12 @@
 
 import asyncio
 
+import pytest
 from aiohttp import web
 
 from runs.models import TurnResult
 from tests.support.model import model_error, model_handler, provider_data, verdict
-from tests.support.suites import case, echo, messages_by_session, suite, turn
+from tests.support.suites import bot_data, case, echo, messages_by_session, suite, turn
 
 PASSES, FAILS, ERRS = {"contains": "You said"}, {"contains": "never"}, {"semantic": "No provider is set up."}
 
@@ -184,3 +185,44 @@ def test_any_message_judges_each_message_alone(run, serve):
     conditions = [{"semantic": "Fine?"}, {"semantic": "Fine?", "any_message": True}]
     done = run(suite(bot, case("a", turn("Hi", *conditions)), providers=[provider_data(model)]))
     assert [condition["outcome"] for condition in done.conditions] == ["failed", "passed"]
+
+
+@pytest.mark.parametrize(
+    ("second", "outcome", "words"),
+    [
+        (verdict(True, "Good."), "passed", "Good."),
+        (verdict(False, "Worse."), "failed", "Message 1: Bad.\nMessage 2: Worse."),
+        ("Seems fine.", "error", "The judge's answer holds no verdict"),
+    ],
+)
+def test_any_message_fails_only_if_each_message_was_judged_and_failed(run, serve, second, outcome, words):
+    bot = serve(lambda _: {"replies": ["Alpha.", "Beta."]})
+    model = serve(model_handler(lambda prompt, _: second if "Beta." in prompt else verdict(False, "Bad.")))
+    test = case("a", turn("Hi", {"semantic": "Fine?", "any_message": True}))
+    [condition] = run(suite(bot, test, providers=[provider_data(model)])).conditions
+    assert (condition["outcome"], condition["message"].startswith(words)) == (outcome, True)
+
+
+def test_failures_never_stop_a_run(run, serve, monkeypatch):
+    monkeypatch.setattr("runs.engine.player.MOST_UNREACHED", 1)
+    done = run(suite(bot_data(serve(echo), concurrency=1), *[case("a", turn("Hi", FAILS))] * 12))
+    assert (done.outcomes, done.report["stop_reason"]) == (["failed"] * 12, "")
+
+
+def test_the_cause_of_an_early_stop_outlasts_the_tests_that_were_under_way(run, serve):
+    model = serve(model_handler(lambda *_: model_error(401, "The key is wrong.")))
+
+    async def after_the_refusal(received):
+        while received.json["message"] != "First" and not model.received:  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+        await asyncio.sleep(0.05)
+        return echo(received)
+
+    tests = [case("a", turn("First", {"semantic": "Fine?"})), *[case("b", turn("Hi", PASSES))] * 200]
+    done = run(suite(bot_data(serve(after_the_refusal)), *tests, providers=[provider_data(model, concurrency=1)]))
+    assert ("passed" in done.outcomes, "The key is wrong" in done.report["stop_reason"]) == (True, True)
+
+
+def test_a_missing_provider_is_named_as_the_cause(run, serve):
+    [condition] = run(suite(serve(echo), case("a", turn("Hi", ERRS)))).conditions
+    assert condition["message"].startswith("No model provider is set up")

@@ -1,8 +1,10 @@
 import json
 
 import pytest
+from aiohttp import web
 
 from conditions.models import Condition
+from runs.ending import stop_run
 from runs.models import Run
 from runs.reports.data import as_json
 from studio.accounts.models import Role
@@ -131,3 +133,32 @@ def test_a_regrade_keeps_the_cap_of_its_run(admin, load, work, regrade, serve):
     Condition.objects.update(kind="semantic", settings={"semantic": "Fine?"})
     regrade(Run.objects.get())
     assert len(model.received) == 1
+
+
+def test_a_failure_is_not_retried_until_the_judge_changes_its_mind(played, regrade, serve):
+    answers = iter([True, False, True])
+    model = serve(model_handler(lambda *_: verdict(next(answers))))
+    test = case("a", turn("1", {"semantic": "Old?"}), retries=1)
+    first = played(suite(serve(echo), test, providers=[provider_data(model)]))
+    Condition.objects.update(settings={"semantic": "Stricter?"})
+    [test] = regrade(first)
+    assert (test["outcome"], test["attempts"]) == ("failed", 1)
+
+
+def test_a_broken_bot_call_is_still_the_cause(played, regrade, serve):
+    bot = serve(lambda _: web.Response(status=502))
+    [test] = regrade(played(suite(bot, case("a", turn("1", FAILS | {"negate": True})))))
+    assert (test["outcome"], "502" in test["message"]) == ("error", True)
+
+
+def test_a_cancelled_test_shows_its_last_attempt(played, serve):
+    first = played(suite(serve(echo), case("a", turn("1", FAILS), retries=1)))
+    Run.objects.update(finished_at=None, failed=0)
+    first.results.update(status="running", deciding_attempt=0)
+    stop_run(first.pk, "Cancelled.")
+    [test] = json.loads(as_json(Run.objects.get()))["tests"]
+    assert (test["outcome"], test["turns"][0]["outcome"], first.results.get().deciding_attempt) == (
+        "error",
+        "failed",
+        2,
+    )

@@ -191,3 +191,8 @@ def test_code_in_the_middle_of_a_sentence_is_no_verdict():
     assert read_verdict(f"My answer is `{YES}`.", "").passed
     with pytest.raises(NoVerdictError):
         read_verdict('The format is `{"passed": true}`, but I cannot judge this.', "")
+
+
+@pytest.mark.parametrize("aside", ["[1]", '["passed"]'])
+def test_a_list_beside_the_verdict_is_no_verdict_of_its_own(aside):
+    assert read_verdict(f"See {aside} above.\n{NO}", "").passed is False

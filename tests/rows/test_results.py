@@ -8,6 +8,7 @@ from runs.standing import standings
 from studio.bots.models import Bot
 from studio.suites.models import Case
 from tests.rows.conftest import CITIES, outcomes, trips
+from tests.support.suites import case, suite, turn
 
 
 def standing():
@@ -109,3 +110,18 @@ def test_a_saved_row_that_cannot_be_filled_is_an_error_by_name_and_is_never_sent
     finished = run(saved="Suite")
     assert (finished.outcomes, len(bot.received)) == (["error"] * 3, 2)
     assert "{{ ctiy }} is not a variable" in finished.output
+
+
+def test_results_from_before_a_test_had_rows_or_from_when_it_had_are_stale(trip, bot, play, load):
+    play(whole(trip))
+    load(suite(bot, case("Trip", turn("Hi", {"contains": "Hi"}))))
+    assert standing() == ("stale", ["stale"])
+    play(whole(trip))
+    load(trips(bot))
+    assert standing() == ("stale", ["stale"] * 3)
+
+
+def test_a_flaky_row_speaks_for_a_test_that_passed(trip, play):
+    play(whole(trip)).results.filter(row_uid="l").update(flaky=True)
+    [found] = standings(Case.objects.all(), Bot.objects.get()).values()
+    assert (found.status, found.worst.last.row_uid) == ("passed", "l")

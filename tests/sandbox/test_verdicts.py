@@ -138,3 +138,26 @@ def test_code_that_python_cannot_read_is_refused(sandbox, code):
 
 def test_checking_runs_nothing(sandbox):
     assert wait_for(sandbox.check_script("raise ValueError")) is None
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "has_changed"),
+    [
+        ({"to": 1}, {"to": 1}, False),
+        ([{"to": 1}], [{"to": 1.0}], False),
+        ({"to": 1}, {"to": True}, True),
+        ({"to": 1}, {"to": 1, "via": 2}, True),
+        ([1], [1, 2], True),
+        ([1, 2], [1, 3], True),
+        ("a", {"a": 1}, True),
+        ({"a": 1}, "a", True),
+        ("a", ["a"], True),
+        (["a"], "a", True),
+    ],
+)
+def test_a_slot_changes_if_anything_inside_it_does(sandbox, before, after, has_changed):
+    assert bool(events_of(sandbox, Reply(slots={"a": after}, events=[]), seeded={"a": before})) == has_changed
+
+
+def test_slots_that_were_not_reported_have_not_changed(sandbox):
+    assert events_of(sandbox, Reply(events=[]), seeded={"tier": "gold"}) == []

@@ -81,6 +81,7 @@ def test_a_simulator_that_is_done_at_once_sends_nothing_and_is_an_error(serve, r
     bot, model = serve(echo), serve(model_handler(lambda *_: move("Thanks", done=True)))
     finished = run(with_simulator(bot, model, case("Mute", simulated({"contains": "x", "negate": True}))))
     assert (finished.outcomes, bot.received) == (["error"], [])
+    assert "before it had said anything" in finished.tests[0]["message"]
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.toolkit import Toolkit
+from conditions.across import on_every
 from conditions.kinds import read_condition
 from conditions.scene import Scene
-from studio.lib.conversation import Exchange, Reply
+from conditions.verdicts import Verdict
+from studio.lib.conversation import Exchange, Outcome, Reply
 from studio.lib.loop import wait_for
 from tests.support.model import model_error, model_handler, prompt_of, verdict
 from tests.support.simulation import saying, simulated, tagged, with_simulator
@@ -159,6 +161,7 @@ def current(prompt):
 def test_at_the_end_a_judge_is_asked_once_about_the_whole_exchange_whatever_its_history(serve, run):
     finished, [prompt] = judged(serve, run, [{"judge": "Kind"}])
     assert (finished.outcomes, current(prompt), "Hello" in prompt) == (["passed"], ["one", "two"], False)
+    assert "Judge it as a whole" in prompt
 
 
 def test_at_the_end_a_semantic_condition_is_about_the_last_reply_and_sees_the_rest(serve, run):
@@ -187,3 +190,14 @@ return True, repr([bot_utterances, words, [turn.user for turn in conversation_st
     finished, _ = judged(serve, run, [{"script": "Show"}], scripts=[{"name": "Show", "code": code}])
     seen = [["You said: one", "You said: two"], ["one", "two"], ["Hello", "one", "two"], {"word": "two"}]
     assert finished.conditions[0]["message"] == repr(seen)
+
+
+def test_a_verdict_that_all_replies_share_speaks_of_them_all():
+    verdict = check({"regex": "[.?]$", "when": "every"}, EXCHANGE)
+    assert (verdict.message.startswith("In each of the 3 replies: "), verdict.reply) == (True, None)
+
+
+def test_one_reply_is_enough_to_mark_a_verdict_as_reused_or_to_stop_the_run():
+    one, other = Verdict(Outcome.FAILED, "", fatal=True, reused=True), Verdict(Outcome.FAILED, "")
+    whole = on_every([other, one])
+    assert (whole.fatal, whole.reused) == (True, True)
