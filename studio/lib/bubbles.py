@@ -13,7 +13,7 @@ from studio.lib.display import lost_words
 from studio.lib.markdown import Stretch, layout
 from studio.lib.text import unix_lines
 
-_LONG_CHARACTERS, _LONG_LINES = 1500, 20
+_LONG_CHARACTERS, _LONG_LINES = 1000, 20
 
 Spans = list[tuple[int, int]]
 
@@ -23,7 +23,13 @@ class Bubble(NamedTuple):
     # Empty without Markdown. The signs are in it, hidden, so that any selection is a piece of the exact text.
     formatted: SafeString
     hides_a_mark: bool
-    is_long: bool
+    if_long: SafeString
+
+
+def if_long(text: str) -> SafeString:
+    """The attributes of a box that scrolls by itself, so that what follows it stays near."""
+    is_long = len(text) > _LONG_CHARACTERS or text.count("\n") > _LONG_LINES
+    return SafeString(' data-long tabindex="0"' if is_long else "")
 
 
 def _marked(text: str, spans: Spans, tag: str, start: int, end: int) -> str:
@@ -53,7 +59,7 @@ def _bubble(text: str, spans: Spans, tag: str) -> Bubble:
         SafeString(_marked(text, spans, tag, 0, len(text))),
         SafeString("".join(pieces)),
         bool(parts) and any(1 not in shown[start:end] for start, end in spans),
-        len(text) > _LONG_CHARACTERS or text.count("\n") > _LONG_LINES,
+        if_long(text),
     )
 
 

@@ -79,3 +79,16 @@ def test_the_keyboard_skips_the_navigation_a_phone_folds_it_and_the_back_button_
     page.go_back()
     expect(page.get_by_role("heading", level=1)).to_have_text("Suites")
     expect(page.get_by_role("searchbox")).to_have_value("zebra")
+
+
+def test_a_page_scrolls_by_keyboard_at_once_and_the_back_button_returns_to_the_same_place(page, studio):
+    page.set_viewport_size({"width": 1024, "height": 400})
+    page.goto(f"{studio.url}/bots/")
+    last = page.locator(".tiles > a").last
+    expect(last).not_to_be_in_viewport()
+    page.keyboard.press("End")
+    expect(last).to_be_in_viewport(ratio=1)
+    last.click()
+    expect(page.get_by_role("button", name="Save")).to_be_attached()
+    page.go_back()
+    expect(last).to_be_in_viewport()

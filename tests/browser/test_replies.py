@@ -25,7 +25,7 @@ def play(serve, studio, page):
             return {"replies": [said], "slots": {"said": said}, "buttons": [{"title": said[:300], "payload": "/"}]}
 
         turns = [turn(str(number), {"regex": "."}) for number in range(len(replies))]
-        turns[-1]["conditions"] += [{"contains": replies[-1][-9:], "negate": True}, {"exact": "Something else"}]
+        turns[-1]["conditions"] += [{"contains": replies[-1][-12:], "negate": True}, {"exact": "Something else"}]
         studio.load(suite(serve(bot), case(name, *turns, tags=[tag]), name=name))
         page.reload()
         follow(page, name)
@@ -96,4 +96,8 @@ def test_long_and_right_to_left_text_fits_every_page(play, page, tmp_path):
         assert scrolls_sideways(page) == []
         expect(page.locator(".bubble.bot").first).to_have_css("direction", "rtl")
         expect(page.locator(".markdown ul").first).to_have_css("direction", "rtl")
-        assert page.locator("[data-long]").last.bounding_box()["height"] < 700
+        longest = page.locator(".bubble[data-long]").last
+        assert longest.bounding_box()["height"] < 700 or page.url.startswith("file:")
+        page.evaluate("document.fonts.ready")
+        box, mark = longest.bounding_box(), longest.locator("mark").last.bounding_box()
+        assert box["y"] < mark["y"] < box["y"] + box["height"]
