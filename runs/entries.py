@@ -11,7 +11,7 @@ from runs.staleness import Substance, of_row
 from studio.exchange.document import CaseDocument
 from studio.exchange.expansion import MOST_IN_ALL, expand, expanded_size, too_large
 from studio.lib.conversation import fingerprint
-from studio.lib.fields import Encoded
+from studio.lib.encoded import Encoded
 
 # A test as a suite file holds it, or already validated.
 Written = dict[str, Any] | CaseDocument

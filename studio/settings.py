@@ -1,3 +1,4 @@
+import logging.config
 import re
 import sys
 from datetime import timedelta
@@ -167,6 +168,8 @@ TIME_ZONE = "UTC"
 _LOGS_JSON = environment.logs_json()
 _LOG_LINE = {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}
 _LOG_OBJECT = {"()": "pythonjsonlogger.json.JsonFormatter", "fmt": ["levelname", "name", "message"], "timestamp": True}
+# Django's own set-up would first make handlers that we do not use, and import its debug pages for them.
+LOGGING_CONFIG = None
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -175,3 +178,4 @@ LOGGING = {
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {"django": {"handlers": [], "level": "ERROR"}, "runs": {"level": "INFO" if _LOGS_JSON else "WARNING"}},
 }
+logging.config.dictConfig(LOGGING)

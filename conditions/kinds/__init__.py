@@ -3,7 +3,7 @@
 from typing import Any
 
 from conditions.spec import ConditionSpec
-from studio.lib.registry import registry
+from studio.lib.registry import Registry
 
 _LISTED = [
     "utterance:Contains",
@@ -18,7 +18,7 @@ _LISTED = [
     "judge:Judge",
     "script:Script",
 ]
-KINDS: dict[str, type[ConditionSpec]] = registry(__name__, _LISTED)
+KINDS: dict[str, type[ConditionSpec]] = dict(Registry(__name__, _LISTED))
 
 
 def read_condition(data: Any) -> ConditionSpec:

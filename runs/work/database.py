@@ -52,10 +52,12 @@ class Lane:
                 await asyncio.sleep(1)
 
 
-LANES = in_database, in_heartbeat_lane, in_limits_lane = Lane("database"), Lane("heartbeat"), Lane("limits")
+LANES = in_database, in_bulk_lane, in_heartbeat_lane, in_limits_lane = [
+    Lane(name) for name in ("database", "bulk", "heartbeat", "limits")
+]
 
 
-async def once_in_database(work: Callable[..., T], *args: Any) -> T:
+async def once_in_database(work: Callable[..., T], *args: Any, lane: Lane = in_database) -> T:
     """As one transaction, which is not repeated if it went through and only the server's answer was lost."""
     receipt, answers = uuid.uuid4(), []
 
@@ -65,4 +67,4 @@ async def once_in_database(work: Callable[..., T], *args: Any) -> T:
             answers.append(work(*args))
         return answers[-1]
 
-    return await in_database(attempt)
+    return await lane(attempt)

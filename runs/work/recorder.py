@@ -6,25 +6,26 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from django.db import transaction
-
 from runs.coverage.sightings import Spotter
 from runs.ending import lock, settle
 from runs.engine.records import Ending, Job, TurnRecord
 from runs.engine.stage import Stage
 from runs.models import RUNNING, AgentVerdict, RequestPart, Result, Run
-from runs.work.database import in_database, once_in_database
+from runs.review.originals import COUNTS
+from runs.work.database import in_bulk_lane, in_database, once_in_database
 from runs.work.turn_rows import save_turns, stored_turn
 from studio.lib.bulk import insert, update
 from studio.lib.conversation import Outcome
 
-_COUNTS = {Outcome.PASSED: "passed", Outcome.FAILED: "failed", Outcome.ERROR: "errors"}
+Row = tuple[Job, TurnRecord, dict[str, Any]]
 
 
 class BatchRecorder:
     def __init__(self, run: Run, token: str, stage: Stage, on_end: Callable[[Ending], None] | None = None) -> None:
         self._run = run
         self._token = token
+        # A big run's writes must not hold up what somebody is waiting for.
+        self._lane = in_database if run.is_urgent else in_bulk_lane
         self._masker = stage.masker
         self._versions = stage.plan.versions
         # It goes on from what is written, so that a cap holds when another worker takes the run over.
@@ -55,37 +56,40 @@ class BatchRecorder:
         self._written = now
         if now != before:
             spent = {"model_calls": now.calls - before.calls, "cost": now.cost - before.cost}
-            await once_in_database(partial(settle, self._run.pk, **spent, unpriced=now.unpriced - before.unpriced))
+            pay = partial(settle, self._run.pk, **spent, unpriced=now.unpriced - before.unpriced)
+            await once_in_database(pay, lane=self._lane)
         if turns or endings:
-            return await once_in_database(self._write, turns, endings)
+            # Made first, so that the database is locked for less time.
+            rows, tokens = await self._lane(self._rows, turns), sum(record.tokens for _, record in turns)
+            return await once_in_database(self._write, rows, endings, tokens, lane=self._lane)
         return await in_database(Run.objects.filter(pk=self._run.pk, finished_at=None).exists)
 
-    def _write(self, turns: list[tuple[Job, TurnRecord]], endings: list[tuple[Job, Ending]]) -> bool:
+    def _rows(self, turns: list[tuple[Job, TurnRecord]]) -> list[Row]:
         # Of a simulated turn, only its newest state.
         newest = {(job.id, job.restarts, r.repeat, r.attempt, r.position): (job, r) for job, r in turns}
-        rows = [(job, record, self._row(job, record)) for job, record in newest.values()]
-        with transaction.atomic():
-            if not lock(self._run.pk):
-                return False
-            mine = Result.objects.filter(run=self._run.pk, status=RUNNING, holder=self._token).order_by()
-            ids = {job.id for job, _ in [*turns, *endings]}
-            held = set(mine.filter(pk__range=(min(ids), max(ids))).values_list("pk", "restarts"))
-            kept = [(job, record, row) for job, record, row in rows if (job.id, job.restarts) in held]
-            saved = list(zip(save_turns([row for _, _, row in kept]), kept, strict=True))
-            insert(AgentVerdict, [row for pk, (job, record, _) in saved for row in self._pointers(job, record, pk)])
-            parts = {(v.request, part) for _, record, _ in kept for v in record.verdicts for part in v.parts}
-            links = [RequestPart(whole=whole, part=part) for whole, part in sorted(parts)]
-            RequestPart.objects.bulk_create(links, ignore_conflicts=True)
-            seconds = [took for _, record, _ in kept for took in record.reply_times]
-            counts = self._end([(job, ending) for job, ending in endings if (job.id, job.restarts) in held])
-            tokens = sum(record.tokens for _, record in turns)
-            settle(self._run.pk, tokens=tokens, replies=len(seconds), reply_seconds=sum(seconds), **counts)
-            self._spotter.note((pk, row["reply"], row["simulation"]) for pk, (_, _, row) in saved)
-        return True
+        return [(job, record, self._row(job, record)) for job, record in newest.values()]
 
     def _row(self, job: Job, record: TurnRecord) -> dict[str, Any]:
         place = {"result_id": job.id, "repeat": record.repeat, "attempt": record.attempt, "position": record.position}
-        return place | stored_turn(record, self._masker)
+        return stored_turn(record, self._masker, encoding=True) | place
+
+    def _write(self, rows: list[Row], endings: list[tuple[Job, Ending]], tokens: int) -> bool:
+        if not lock(self._run.pk):
+            return False
+        mine = Result.objects.filter(run=self._run.pk, status=RUNNING, holder=self._token).order_by()
+        ids = [job.id for job, *_ in [*rows, *endings]]
+        held = set(mine.filter(pk__range=(min(ids), max(ids))).values_list("pk", "restarts"))
+        kept = [(job, record, row) for job, record, row in rows if (job.id, job.restarts) in held]
+        saved = list(zip(save_turns([row for _, _, row in kept]), kept, strict=True))
+        insert(AgentVerdict, [row for pk, (job, record, _) in saved for row in self._pointers(job, record, pk)])
+        parts = {(v.request, part) for _, record, _ in kept for v in record.verdicts for part in v.parts}
+        links = [RequestPart(whole=whole, part=part) for whole, part in sorted(parts)]
+        RequestPart.objects.bulk_create(links, ignore_conflicts=True)
+        seconds = [took for _, record, _ in kept for took in record.reply_times]
+        counts = self._end([(job, ending) for job, ending in endings if (job.id, job.restarts) in held])
+        settle(self._run.pk, tokens=tokens, replies=len(seconds), reply_seconds=sum(seconds), **counts)
+        self._spotter.note((pk, row["reply"], row["simulation"]) for pk, (_, _, row) in saved)
+        return True
 
     def _pointers(self, job: Job, record: TurnRecord, turn_id: int) -> Iterator[dict[str, Any]]:
         conditions = job.test.turns[record.position].conditions
@@ -123,5 +127,5 @@ class BatchRecorder:
             for job, ending in endings
         )
         update(Result, rows)
-        counts = Counter(_COUNTS[ending.outcome] for _, ending in endings)
+        counts = Counter(COUNTS[ending.outcome] for _, ending in endings)
         return counts + Counter(flaky=sum(ending.flaky for _, ending in endings))

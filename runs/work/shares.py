@@ -4,9 +4,10 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models.functions import Now
 
 from runs.models import Share, SharedLimit, standing_tokens
@@ -44,12 +45,19 @@ def _share(token: str, need: Need, others: dict[str, Need]) -> int:
     return max(0, min(shares[token], free))
 
 
+@lru_cache(maxsize=64)
+def _query_of_shares(keys: frozenset[str]) -> tuple[str, Any]:
+    """It is asked ten times a second, and building it takes far longer than answering it."""
+    rows = Share.objects.filter(key__in=keys, holder__in=standing_tokens())
+    return rows.values_list("key", "holder", *Need._fields).query.sql_with_params()
+
+
 def _work_out(token: str, needs: Mapping[str, Need]) -> tuple[dict[str, int], dict[str, Need]]:
     """The process's shares, and the rows that it must write before it may use them."""
     stored: defaultdict[str, dict[str, Need]] = defaultdict(dict)
-    rows = Share.objects.filter(key__in=needs, holder__in=standing_tokens())
-    for key, holder, *numbers in rows.values_list("key", "holder", *Need._fields):
-        stored[key][holder] = Need(*numbers)
+    with connection.cursor() as cursor:
+        for key, holder, *numbers in cursor.execute(*_query_of_shares(frozenset(needs))).fetchall():
+            stored[key][holder] = Need(*numbers)
     shares, changed = {}, {}
     for key, need in needs.items():
         own = stored[key].pop(token, None)
@@ -72,6 +80,8 @@ def lease(token: str, needs: Mapping[str, Need], given_up: list[str]) -> dict[st
     """A share grows only into what the others have written that they no longer hold."""
     if given_up:
         Share.objects.filter(holder=token, key__in=given_up).delete()
+    if not needs:
+        return {}
     shares, changed = _work_out(token, needs)
     if changed:
         with transaction.atomic():

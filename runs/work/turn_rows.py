@@ -13,33 +13,30 @@ _KEY = ("result", "repeat", "attempt", "position")
 _REWRITTEN = ("outcome", "message", "reply", "simulation", "text", "is_altered", "verdicts", "evidence")
 
 
-def stored_turn(record: TurnRecord, masker: Masker) -> dict[str, Any]:
-    reply = real = vars(record.reply) if record.reply else None
-    message, verdicts = record.message, [verdict.unmasked() for verdict in record.verdicts]
+def stored_turn(record: TurnRecord, masker: Masker, *, encoding: bool = False) -> dict[str, Any]:
+    """With `encoding`, the verdicts and the evidence may be JSON already, since looking for secrets makes it anyway."""
+    real = vars(record.reply) if record.reply else None
+    reply = masker.value(real)
     models = {str(index): verdict.evidence for index, verdict in enumerate(record.verdicts) if verdict.evidence}
     evidence: dict[str, Any] = {"wire": record.wire, "models": models}
-    if record.simulation:
-        evidence["simulator"] = simulations.evidence_of(record.simulation)
-    # One look clears most turns.
-    if not masker.is_clean([reply, message, verdicts]):
-        reply, message = masker.value(real), masker.text(message)
-        verdicts = [verdict.as_data(masker) for verdict in record.verdicts]
     simulation, replies, is_altered = None, [reply] if reply else [], reply is not real and reply != real
     if record.simulation:
         played = simulations.as_stored(record.simulation)
         simulation = masker.value(played) | {"ended": played["ended"], "character": played["character"]}
         replies = [exchange["reply"] for exchange in simulation["exchanges"]]
         is_altered = simulation["exchanges"] != played["exchanges"]
+        evidence["simulator"] = simulations.evidence_of(record.simulation)
+    verdicts = encoding and masker.encoded_if_clean([verdict.unmasked() for verdict in record.verdicts])
     return {
         "conversation_hash": record.conversation_hash,
-        "outcome": record.outcome.value,
-        "message": message,
+        "outcome": str(record.outcome),
+        "message": record.message and masker.text(record.message),
         "reply": reply,
         "simulation": simulation,
         "text": "\n".join([text for said in replies for text in said["texts"]]),
         "is_altered": record.is_altered or is_altered,
-        "verdicts": verdicts,
-        "evidence": masker.value(evidence),
+        "verdicts": verdicts or [verdict.as_data(masker) for verdict in record.verdicts],
+        "evidence": (encoding and masker.encoded_if_clean(evidence)) or masker.value(evidence),
     }
 
 

@@ -40,15 +40,17 @@ def _refuse_twins(field: str, what: str, values: Iterable[str | None]) -> None:
         seen.add(value)
 
 
-def _with_lists(spec: Spec, *fields: str) -> dict[str, Any]:
-    """Lists go last, and each item spells itself."""
-    data = spec.model_dump(exclude_defaults=True, exclude=set(fields))
-    return data | {field: [item.as_data() for item in items] for field in fields if (items := getattr(spec, field))}
+def _with_list(spec: Spec, field: str) -> dict[str, Any]:
+    """The list goes last, and each item spells itself."""
+    data = Spec.as_data(spec)
+    if items := getattr(spec, field):
+        data[field] = [item.as_data() for item in items]
+    return data
 
 
 class TurnDocument(TurnSettings):
     conditions: Annotated[
-        list[Annotated[ConditionSpec, PlainValidator(read_condition)]], Field(max_length=MOST_CONDITIONS)
+        list[Annotated[ConditionSpec, PlainValidator(read_condition)]], Field(max_length=MOST_CONDITIONS, exclude=True)
     ] = []
 
     @model_validator(mode="after")
@@ -64,11 +66,11 @@ class TurnDocument(TurnSettings):
         return self
 
     def as_data(self) -> dict[str, Any]:
-        return _with_lists(self, "conditions")
+        return _with_list(self, "conditions")
 
 
 class CaseDocument(CaseSettings):
-    turns: Annotated[list[TurnDocument], Field(max_length=MOST_TURNS)] = []
+    turns: Annotated[list[TurnDocument], Field(max_length=MOST_TURNS, exclude=True)] = []
 
     @model_validator(mode="after")
     def _ids_differ(self) -> Self:
@@ -101,7 +103,7 @@ class CaseDocument(CaseSettings):
         return [*self.conditions, *(turn for turn in self.turns if turn.simulate)]
 
     def as_data(self) -> dict[str, Any]:
-        data = _with_lists(self, "turns")
+        data = _with_list(self, "turns")
         if self.rows and not any("id" in row for row in self.rows) and "id" not in self.names_used:
             data["rows"] = with_key(self.rows, ROW_ID, "id")
         return data

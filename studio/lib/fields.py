@@ -11,6 +11,8 @@ from django.db import models
 from django.utils import timezone
 from pydantic_core import from_json, to_json
 
+from studio.lib.encoded import Encoded
+
 if TYPE_CHECKING:
     from cryptography.fernet import Fernet
 
@@ -19,14 +21,6 @@ else:
     _AnyField = models.Field
 
 M = TypeVar("M", bound=models.Model)
-
-
-class Encoded(str):
-    """JSON for a JsonText field. It takes a fraction of the memory of its value."""
-
-    @classmethod
-    def of(cls, value: Any) -> Self:
-        return cls(to_json(value), "utf-8")
 
 
 class JsonText(_AnyField):

@@ -12,8 +12,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import quote, quote_plus
 
-from pydantic_core import to_json
-
+from studio.lib.encoded import Encoded
 from studio.lib.split_secrets import Span, mask_across_items, mask_across_pieces
 from studio.lib.text import quoted, storable
 
@@ -96,16 +95,19 @@ class Masker:
         return value if self.is_clean(value) else self._masked(value)
 
     def is_clean(self, value: Any) -> bool:
-        """Quicker than a walk. It may say no to a clean value, and never says yes to another."""
-        try:
-            written = to_json(value).decode()
-        except ValueError:
-            return False
-        if "\\u0000" in written or "NaN" in written or "Infinity" in written:
-            return False
+        return self.encoded_if_clean(value) is not None
+
+    def encoded_if_clean(self, value: Any) -> Encoded | None:
+        """Quicker than a walk. It may refuse a clean value, and never passes another."""
         if self._issued:
-            return False
-        return not (self._trace and ("\\u" in written or self._trace.match(written)))
+            return None
+        try:
+            written = Encoded.of(value)
+        except ValueError:
+            return None
+        if "\\u0000" in written or "NaN" in written or "Infinity" in written:
+            return None
+        return None if self._trace and ("\\u" in written or self._trace.match(written)) else written
 
     def _masked(self, value: Any) -> Any:
         if isinstance(value, str):

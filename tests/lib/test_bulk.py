@@ -2,7 +2,7 @@ import pytest
 
 from runs.models import Result, Run
 from studio.lib.bulk import ROWS_AT_ONCE, insert, update
-from studio.lib.fields import Encoded
+from studio.lib.encoded import Encoded
 
 pytestmark = pytest.mark.django_db
 MANY = 2 * ROWS_AT_ONCE + 1

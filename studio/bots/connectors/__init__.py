@@ -1,7 +1,9 @@
 """The kinds of bot, in the order in which they are offered. docs/contributing.md shows how to add one."""
 
+from collections.abc import Mapping
+
 from studio.bots.spec import BotSpec
-from studio.lib.registry import registry
+from studio.lib.registry import Registry
 
 _LISTED = [
     "http:HttpBot",
@@ -12,4 +14,4 @@ _LISTED = [
     "langgraph:LangGraphBot",
     "demo:DemoBot",
 ]
-CONNECTORS: dict[str, type[BotSpec]] = registry(__name__, _LISTED)
+CONNECTORS: Mapping[str, type[BotSpec]] = Registry(__name__, _LISTED)
