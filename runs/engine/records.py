@@ -101,7 +101,7 @@ class TurnRecord:
     @property
     def tokens(self) -> int:
         moves = self.simulation.moves if self.simulation and not self.is_under_way else []
-        return sum([paid.tokens for paid in (*self.verdicts, *moves)])
+        return sum(verdict.tokens for verdict in self.verdicts) + sum(move.tokens for move in moves)
 
     @property
     def fatal_cause(self) -> str:

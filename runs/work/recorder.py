@@ -77,7 +77,7 @@ class BatchRecorder:
         if not lock(self._run.pk):
             return False
         mine = Result.objects.filter(run=self._run.pk, status=RUNNING, holder=self._token).order_by()
-        ids = [job.id for job, *_ in [*rows, *endings]]
+        ids = [job.id for job, _, _ in rows] + [job.id for job, _ in endings]
         held = set(mine.filter(pk__range=(min(ids), max(ids))).values_list("pk", "restarts"))
         kept = [(job, record, row) for job, record, row in rows if (job.id, job.restarts) in held]
         saved = list(zip(save_turns([row for _, _, row in kept]), kept, strict=True))

@@ -81,7 +81,7 @@ def suite_schema() -> Schema:
     greets = {"required": ["greeting"], "properties": {"greeting": {"const": True}}}
     turn["anyOf"] = [{"required": turn.pop("required")}, greets, {"required": ["simulate", "goal"]}]
     root: Schema = definitions.pop("SuiteDocument")
-    root["properties"]["bot"] = _by_kind(refs(CONNECTORS)) | {"type": ["object", "null"]}
+    root["properties"]["bot"] = _by_kind(refs(dict(CONNECTORS))) | {"type": ["object", "null"]}
     root["properties"]["providers"]["items"] = _by_kind(refs(PROVIDERS))
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Turnproof suite file"}
     return head | root | {"$defs": definitions}
