@@ -115,6 +115,19 @@ def test_one_test_goes_ahead_of_a_big_run_within_the_shared_limit(load, serve, s
     assert ([received.json["message"] for received in bot.received[:2]], bot.peak) == (["0", "8"], 1)
 
 
+@pytest.mark.parametrize(("quick_below", "sizes"), [(3600, [2, 4, 8, 16]), (0, [2] * 15)])
+def test_a_worker_claims_more_at_a_time_only_while_tests_end_quickly(
+    load, serve, start, work, monkeypatch, quick_below, sizes
+):
+    claimed, claim = [], claims.claim
+    monkeypatch.setattr("runs.work.worker.CLAIM_SECONDS", quick_below)
+    monkeypatch.setattr(claims, "claim", lambda *args, **kw: claimed.append(claim(*args, **kw)) or claimed[-1])
+    tests = (case(str(n), turn("Hi", PASSES)) for n in range(30))
+    run = start(load(suite(bot_data(serve(echo), concurrency=2), *tests)))
+    work()
+    assert ([len(ids) for ids in claimed if ids], counts(run)) == (sizes, (30, 0, 0))
+
+
 def claim_and_die(run):
     arrive("dead", True)
     jobs = jobs_for(claims.claim(run.pk, "dead", 10), "dead", False)
