@@ -10,7 +10,7 @@ from pathlib import Path
 from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
+from django.db import OperationalError, connection
 from django.utils import timezone
 
 _LOCK_NUMBER = int.from_bytes(b"turnprf")
@@ -86,10 +86,23 @@ def _make_tables(shipped: set[tuple[str, str]]) -> None:
         recorder.migration_qs.bulk_create(recorder.Migration(app=app, name=name) for app, name in sorted(shipped))
 
 
+def _refuse_anothers_database() -> None:
+    """A CI job often sets DATABASE_URL for the application that it tests."""
+    ours = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
+    # PostGIS puts the second into every new database.
+    if others := set(connection.introspection.table_names()) - ours - {"django_migrations", "spatial_ref_sys"}:
+        raise OperationalError(
+            f"It holds another program's tables, such as {min(others)}, and is left as it is. "
+            "Set DATABASE_URL to an empty database, or to nothing for the embedded one."
+        )
+
+
 def upgrade(*, safety_copy: bool = True) -> None:
     shipped = _shipped()
     with alone():
         applied = _applied()
+        if ("runs", "0001_initial") not in applied:
+            _refuse_anothers_database()
         if applied - shipped:
             raise NewerDatabaseError(
                 "This data was written by a newer version of Turnproof, and is left as it is. Upgrade Turnproof."

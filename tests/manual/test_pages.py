@@ -53,3 +53,10 @@ def test_every_code_block_is_taken_by_a_test():
             import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
     left = [(block.page, block.heading, block.language) for block in blocks() if block not in taken]
     assert left == [], "Take each with `one` or `every` of tests/manual/examples.py, and run it."
+
+
+def test_the_files_and_folders_that_it_names_exist():
+    prose = re.sub(r"```.*?```", "", "".join(page.read_text() for page in PAGES), flags=re.DOTALL)
+    named = set(re.findall(r"`((?:agents|bin|conditions|docs|runs|static|studio|tests)/[\w./-]*)`", prose))
+    assert len(named) > 30
+    assert [path for path in sorted(named) if not (ROOT / path).exists()] == []

@@ -62,6 +62,17 @@ def test_a_newer_database_is_refused_and_left_as_it_is(home):
     assert contents(path) == before
 
 
+@pytest.mark.parametrize("more", ["", "CREATE TABLE django_migrations AS SELECT 'shop' app, '0001_initial' name"])
+def test_the_database_of_the_application_under_test_is_refused_and_left_as_it_is(home, more):
+    path = home.folder / "shop.sqlite3"
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(f"CREATE TABLE orders (id INTEGER); {more}")
+    before = contents(path)
+    refused = home.command("export", "Suite", DATABASE_URL=f"sqlite:///{path}")
+    assert (refused.returncode, "another program's tables, such as orders" in refused.stderr) == (2, True)
+    assert contents(path) == before
+
+
 def shape(path):
     """Each table's columns, keys and indexes, whatever their order and names."""
     with closing(sqlite3.connect(path)) as database:
