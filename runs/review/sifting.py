@@ -44,12 +44,22 @@ class Given:
 Pick = tuple[Given, Cause, str]
 
 
+def _as_a_reviewer_wanted() -> QuerySet[Review]:
+    """For a verdict of a re-grade: reviews of the verdict before it that asked for the answer that it now has."""
+    same = {f"verdict__{field}": OuterRef(field) for field in ("agent", "index", "turn__position", "turn__repeat")}
+    return Review.objects.filter(
+        verdict__turn__result=OuterRef("turn__result__source"), right_answer=OuterRef("answer"), **same
+    )
+
+
 def _given(run: Run) -> list[Given]:
     # `in` lets SQLite use the index, where a bare boolean would not.
     alike = AgentVerdict.objects.filter(request=OuterRef("request")).exclude(request="")
     yes, no = (Exists(alike.filter(answer__in=[answer])) for answer in (True, False))
     of_request = Review.objects.filter(request=OuterRef("request")).exclude(request="")
     is_reviewed = Exists(of_request) | Exists(Review.objects.filter(verdict=OuterRef("pk")))
+    if run.scope == Run.Scope.REGRADE:
+        is_reviewed |= Exists(_as_a_reviewer_wanted())
     rows = model_verdicts().filter(run=run).order_by("turn__result__position", "pk")
     fields = ("pk", "turn__result", "turn__position", "index", "outcome", "request")
     return [Given(*row) for row in rows.values_list(*fields, yes, no, ExpressionWrapper(is_reviewed, BooleanField()))]

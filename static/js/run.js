@@ -15,4 +15,8 @@ function turnToResult() {
   document.querySelector("[data-result]")?.scrollIntoView();
 }
 if (!location.hash) turnToResult();
+// From a link to a result, Tab would first have to cross the whole list.
+if (!location.hash && location.pathname.includes("/results/")) {
+  document.querySelector("[data-result]")?.focus({ preventScroll: true, focusVisible: false });
+}
 onRequest("finally:request", ({ sourceElement }) => sourceElement.matches("a[href*='/results/']") && turnToResult());

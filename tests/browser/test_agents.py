@@ -179,4 +179,4 @@ def test_a_condition_overrides_and_resets_and_a_criterion_becomes_a_judge(page, 
     page.get_by_label("strict", exact=True).select_option("No")
     page.get_by_label("wanted", exact=True).fill("a\nb")
     press(page, "Add")
-    expect(sentences.last).to_have_text('Script Limits passes strict: false wanted: ["a", "b"]')
+    expect(sentences.last).to_have_text('Script Limits passes strict: false wanted: a list of "a", "b"')

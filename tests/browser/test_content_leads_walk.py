@@ -122,7 +122,7 @@ def read_and_disagree_on_a_phone(page, link):
 
 
 def rewrite_and_preview(page, model):
-    follow(page, "Rewrite this judge")
+    page.keyboard.press("w")
     sees(page, "agrees with 0 of 1 review", "It never mentions the bag.")
     page.keyboard.insert_text(" {{ oops")
     sees(page, "The curly brackets here cannot be read")
@@ -167,18 +167,17 @@ def work_through_the_queue_by_keyboard(page):
         page.keyboard.type(reason)
 
     page.get_by_role("link", name=re.compile("^Review")).press("Enter")
-    expect(page.get_by_role("article", name="1 of 4")).to_be_focused()
+    expect(page.get_by_role("article", name="1 of 3")).to_be_focused()
     sees(page, "Why it is here")
-    after("j", "2 of 4")
-    after("k", "1 of 4")
-    after("a", "1 of 3")
-    expect(page.get_by_role("link", name="Review 3 waiting")).to_be_visible()
+    after("j", "2 of 3")
+    after("k", "1 of 3")
+    after("a", "1 of 2")
+    expect(page.get_by_role("link", name="Review 2 waiting")).to_be_visible()
     give_reason("u", "Fair enough, on a second look.")
     page.keyboard.press("Enter")
     expect(page.get_by_role("article").filter(has_text="You last disagreed")).to_be_focused()
     give_reason("d", "It may ask for that.")
-    after("Enter", "1 of 2")
-    after("x", "1 of 1")
+    after("Enter", "1 of 1")
     page.keyboard.press("x")
     sees(page, "Nothing is waiting for review")
 
@@ -186,6 +185,7 @@ def work_through_the_queue_by_keyboard(page):
 def test_a_content_lead_disagrees_rewrites_the_judge_and_publishes_and_meets_no_json(page, link, bot, model):
     read_and_disagree_on_a_phone(page, link)
     page.goto(link)
+    expect(page.get_by_role("article", name="Bag")).to_be_focused()
     rewrite_and_preview(page, model)
 
     press(page, "Publish")

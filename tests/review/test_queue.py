@@ -9,7 +9,7 @@ from runs.models import QueuedVerdict, Run
 from runs.review.queue import waiting
 from studio.accounts.models import Role
 from studio.suites.models import Case
-from tests.review.conftest import JUDGED, address
+from tests.review.conftest import EMPATHY, JUDGED, address
 from tests.support.model import verdict
 from tests.support.suites import case, turn
 
@@ -121,3 +121,16 @@ def test_a_long_queue_is_paged_and_counted_in_one_small_query(play, reviewer, si
     assert reviewer.get(QUEUE, {"entry": edge["next"].pk, "at": 51}).context["entry"].name == "rude 51"
     assert reviewer.get(QUEUE, {"at": 5000}).context["entry"].name == "rude 101"
     assert ">99<" in reviewer.get(reverse("review-count")).text
+
+
+def test_a_regrade_does_not_ask_again_about_a_verdict_that_now_is_as_its_reviewer_wanted(
+    play, reviewer, model, load, document, work
+):
+    first = play(*judged("kind", 3))
+    reviewer.htmx(address("disagree", first), {"reason": "Too cold"})
+    reviewer.htmx(address("agree", first, test=2))
+    load(document() | {"judges": [EMPATHY | {"instructions": "Is it warm?"}]})
+    model.answer = lambda _: verdict(False)
+    reviewer.htmx(reverse("regrade", args=[first.pk]))
+    work()
+    assert [name for name, _ in queued(Cause.NEW_FAILURE)] == ["kind 2", "kind 3"]
