@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from studio.exchange.bundle import PASTED
+from studio.exchange.bundle import PASTED, Bundle, File
+from studio.exchange.importers import sort_bundle
 from studio.exchange.source import FileError
 from tests.support.files import read_tests, source_of
 from tests.support.suites import case, turn
@@ -127,3 +128,10 @@ def test_any_json_gives_a_test_or_a_message(messages):
         assert read_tests(json.dumps([said("user", "Hi"), *messages]), "a.json")[0]["turns"][0]["user"] == "Hi"
     except FileError as error:
         assert str(error).startswith("a.json")
+
+
+@pytest.mark.parametrize("name", [PASTED, "suite.txt", "suite.json"])
+def test_a_yaml_suite_under_another_name_is_no_transcript(name):
+    text = "suite: S\ntests:\n  - name: T\n    turns:\n      - user: Hi\n        conditions: [{contains: Hello}]\n"
+    [importer] = sort_bundle(Bundle([File(name, text.encode())]))
+    assert importer.label == "Suite file"

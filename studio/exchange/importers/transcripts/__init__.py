@@ -29,6 +29,9 @@ class Transcripts(Importer):
             return False
         if is_json:
             return bool(_MESSAGES.search(file.text)) and not all(f'"{key}"' in file.text for key in ("suite", "tests"))
+        # The `- user:` lines of a suite file are no transcript.
+        if all(re.search(f"^{key} *:", file.text, re.MULTILINE) for key in ("suite", "tests")):
+            return False
         # A table of tests may quote a transcript in a cell, and has tabs in its first line.
         return is_transcript(file.text) and not re.match(r"\s*[^:\n]*\t", file.text.lstrip())
 
