@@ -45,7 +45,7 @@ def compared(expected: Any, actual: Any, label: str = "", *, alike: bool = True)
 
 def as_number(value: Any) -> Decimal | None:
     """The number that a number or numeric text stands for."""
-    text = value.strip() if isinstance(value, str) else repr(value) if type_name(value) == "number" else ""
+    text = value.strip() if isinstance(value, str) else repr(value)
     try:
         return Decimal(text) if _NUMERIC_TEXT.fullmatch(text) else None
     except InvalidOperation:

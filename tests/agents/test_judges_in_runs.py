@@ -125,6 +125,11 @@ def test_a_misspelt_variable_is_refused_on_import_and_an_error_by_name_in_a_run(
     assert (condition["outcome"], "“brnad”" in condition["message"], model.received) == ("error", True, [])
 
 
+def test_a_run_minds_only_the_unknown_variables_that_are_read(run, document):
+    [condition] = run(document(JUDGED | {"instructions": "Is it {{ mood | default('kind') }}?"})).conditions
+    assert (condition["outcome"], condition["message"]) == ("passed", "Is it kind?")
+
+
 def test_instructions_that_hog_memory_are_one_conditions_error(run, document):
     assert run(document(JUDGED | {"instructions": "{{ 'a' * 10**9 }}"}, JUDGED)).outcomes == ["error", "passed"]
 

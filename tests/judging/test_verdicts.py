@@ -196,3 +196,9 @@ def test_code_in_the_middle_of_a_sentence_is_no_verdict():
 @pytest.mark.parametrize("aside", ["[1]", '["passed"]'])
 def test_a_list_beside_the_verdict_is_no_verdict_of_its_own(aside):
     assert read_verdict(f"See {aside} above.\n{NO}", "").passed is False
+
+
+def test_up_to_a_thousand_brackets_of_prose_may_come_before_the_verdict():
+    assert read_verdict("[a] " * 1000 + NO, "").passed is False
+    with pytest.raises(NoVerdictError):
+        read_verdict("[a] " * 1001 + NO, "")
