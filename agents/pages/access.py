@@ -15,7 +15,7 @@ from studio.accounts.models import Role
 from studio.lib.endpoint_forms import SecretHeadersField, describe_secret
 from studio.lib.fields import UnreadableSecretError, seal
 from studio.lib.loop import wait_for
-from studio.lib.web import Request, go, render_form, tell, word
+from studio.lib.web import Request, go, render_form, submitted, tell, word
 
 
 class HostForm(forms.Form):
@@ -79,7 +79,7 @@ def script_access(request: Request) -> HttpResponse:
 @allow(get=Role.ADMIN, post=Role.ADMIN)
 def edit_host(request: Request, pk: int | None = None) -> HttpResponse:
     allowed = get_object_or_404(AllowedHost, pk=pk) if pk else AllowedHost()
-    form = HostForm(request.POST if request.method == "POST" else None, allowed)
+    form = HostForm(submitted(request), allowed)
     if form.is_valid():
         form.save()
         deed = "changed the secrets that scripts send to {}" if pk else "allowed scripts to call {}"

@@ -23,7 +23,7 @@ from studio.exchange.source import FileError
 from studio.lib.decoding import ENCODINGS
 from studio.lib.tables import Table, TableError
 from studio.lib.text import count, storable
-from studio.lib.web import INVALID, Request, go, number, tell, word
+from studio.lib.web import INVALID, Request, go, number, page_or_part, tell, word
 
 _SAMPLE_ROWS = 2
 
@@ -79,5 +79,5 @@ def load_examples(request: Request, kind: str, pk: int) -> HttpResponse:
     except (TableError, FileError) as error:
         context["fault"] = str(error)
     is_refused = "fault" in context and (is_confirmed or "layout" not in context)
-    template = "calibration/load.html#choices" if request.htmx else "calibration/load.html"
+    template = page_or_part(request, "calibration/load.html#choices")
     return render(request, template, context, status=INVALID if is_refused else 200)

@@ -19,7 +19,7 @@ from studio.accounts.access import allow
 from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
 from studio.lib.text import count
-from studio.lib.web import Request, go, number, tell, word
+from studio.lib.web import Request, go, number, page_or_part, tell, word
 
 PAGE_SIZE = 25
 MOST_VERSIONS = 20
@@ -70,7 +70,7 @@ def calibration(request: Request, kind: str, pk: int) -> HttpResponse:
     }
     if (errand := last_errand(request, "check_version", agent)) and errand.status != DONE:
         context |= errand_context(errand)
-    return render(request, "calibration/page.html#figures" if request.htmx else "calibration/page.html", context)
+    return render(request, page_or_part(request, "calibration/page.html#figures"), context)
 
 
 @allow(post=Role.REVIEWER)

@@ -14,7 +14,7 @@ from runs.waking import wake
 from studio.accounts.access import allow
 from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
-from studio.lib.web import Request, go, render_form, tell, word
+from studio.lib.web import Request, go, page_or_part, render_form, submitted, tell, word
 
 MOST_SHOWN = 50
 
@@ -30,7 +30,7 @@ def destinations(request: Request) -> HttpResponse:
         "is_busy": any(delivery.status == WAITING and not delivery.error for delivery in deliveries),
         "can_send_mail": settings.CAN_SEND_MAIL,
     }
-    return render(request, "notifications/list.html" + ("#live" if request.htmx else ""), context | health())
+    return render(request, page_or_part(request, "notifications/list.html#live"), context | health())
 
 
 @allow(get=Role.ADMIN, post=Role.ADMIN)
@@ -38,7 +38,7 @@ def edit_destination(request: Request, pk: int | None = None) -> HttpResponse:
     destination = get_object_or_404(Destination, pk=pk) if pk else Destination(kind=word(request, "kind"))
     if destination.kind not in FORMS:
         raise Http404
-    form = FORMS[destination.kind](request.POST if request.method == "POST" else None, destination)
+    form = FORMS[destination.kind](submitted(request), destination)
     if form.is_valid():
         form.save()
         record(Topic.SET_UP, "changed the destination {}" if pk else "added the destination {}", destination)

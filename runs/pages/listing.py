@@ -12,7 +12,7 @@ from studio.accounts.access import allow
 from studio.accounts.models import Role, User
 from studio.bots.models import Bot
 from studio.lib.conversation import fingerprint
-from studio.lib.web import Request, nothing_new, number, word
+from studio.lib.web import Request, nothing_new, number, page_or_part, word
 from studio.suites.models import Suite
 
 _FINISHED = Q(finished_at__isnull=False)
@@ -57,4 +57,4 @@ def runs(request: Request) -> HttpResponse:
     read_overrulings_of_runs(page)
     context = {"page": page, "filters": filters, "going": going, "no_worker": no_worker, "cursor": cursor}
     context |= {"search": search, "is_filtered": search or any(entry["chosen"] for entry in filters)}
-    return render(request, "runs/list.html#rows" if request.htmx else "runs/list.html", context)
+    return render(request, page_or_part(request, "runs/list.html#rows"), context)

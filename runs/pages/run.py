@@ -21,7 +21,7 @@ from runs.transcript import Step, steps_of
 from studio.accounts.access import allow
 from studio.accounts.models import Role
 from studio.lib.conversation import Outcome, roll_up
-from studio.lib.web import Request, nothing_new, number, word
+from studio.lib.web import Request, nothing_new, number, page_or_part, word
 
 MOST_CAUSES = 24
 
@@ -155,4 +155,4 @@ def run_page(request: Request, pk: int, result_id: int | None = None) -> HttpRes
         mark_streaks(groups, run)
         context |= {"tally": tally(pairs), "run_changes": setups.of_runs()}
         detail |= _beside(selected, detail["steps"], detail["open"], pairs, setups) if selected else {}
-    return render(request, "runs/run.html#live" if request.htmx else "runs/run.html", context | detail)
+    return render(request, page_or_part(request, "runs/run.html#live"), context | detail)

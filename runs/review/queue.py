@@ -13,7 +13,7 @@ from runs.transcript import steps_of
 from studio.accounts.access import allow
 from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
-from studio.lib.web import Request, number
+from studio.lib.web import Request, number, page_or_part
 
 PAGE = 50
 
@@ -63,7 +63,7 @@ def queue_page(request: Request) -> HttpResponse:
         "last_review": mine.annotate(is_overruled=is_overruled).select_related("verdict").defer("conversation").first(),
         **(_detail(entries[at].verdict) if at in entries else {}),
     }
-    return render(request, "review/queue.html#update" if request.htmx else "review/queue.html", context)
+    return render(request, page_or_part(request, "review/queue.html#update"), context)
 
 
 @allow(post=Role.REVIEWER)

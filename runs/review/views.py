@@ -16,7 +16,7 @@ from runs.review.reviews import CannotReviewError, condition_at, model_verdicts,
 from studio.accounts.access import allow
 from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
-from studio.lib.web import CONFLICT, Request, render_form, word
+from studio.lib.web import CONFLICT, Request, render_form, submitted, word
 
 View = Callable[..., HttpResponse]
 
@@ -111,7 +111,7 @@ def overrule(request: Request, pk: int, index: int) -> HttpResponse:
     verdict = model_verdicts().filter(turn=turn, index=index).first()
     earlier = verdict and review_of(verdict)
     kept = earlier.reason if earlier and not earlier.agrees else ""
-    form = ReasonForm(request.POST if request.method == "POST" else None, reason=kept)
+    form = ReasonForm(submitted(request), reason=kept)
     if form.is_valid():
         overruling.overrule(turn, index, request.user, form.cleaned_data["reason"])
         _record("overruled", turn)

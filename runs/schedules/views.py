@@ -15,7 +15,7 @@ from runs.schedules.forms import ScheduleForm, TimingForm
 from studio.accounts.access import allow
 from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
-from studio.lib.web import Request, go, number, render_form, tell, warn
+from studio.lib.web import Request, go, number, page_or_part, render_form, submitted, tell, warn
 from studio.suites.models import Suite
 
 PAGE = 30
@@ -58,7 +58,7 @@ def schedules(request: Request) -> HttpResponse:
         for s in page
     ]
     context = {"page": page, "rows": rows, **health()}
-    return render(request, "schedules/list.html" + ("#live" if request.htmx else ""), context)
+    return render(request, page_or_part(request, "schedules/list.html#live"), context)
 
 
 @allow(get=Role.VIEWER)
@@ -70,14 +70,14 @@ def schedule_page(request: Request, pk: int) -> HttpResponse:
     context = (
         _described(schedule) | health() | {"page": page, "history": history, "obstacle": firing.obstacle(schedule)}
     )
-    return render(request, "schedules/schedule.html" + ("#live" if request.htmx else ""), context)
+    return render(request, page_or_part(request, "schedules/schedule.html#live"), context)
 
 
 @allow(get=Role.AUTHOR, post=Role.AUTHOR)
 def edit_schedule(request: Request, pk: int | None = None) -> HttpResponse:
     suite = Suite.objects.filter(pk=number(request, "suite") or 0).first()
     schedule = get_object_or_404(Schedule, pk=pk) if pk else Schedule(suite=suite, bot=suite.bot if suite else None)
-    form = ScheduleForm(request.POST if request.method == "POST" else None, schedule)
+    form = ScheduleForm(submitted(request), schedule)
     if form.is_valid():
         saved = form.save(studio_address(request))
         record(Topic.RUNS, "changed the schedule {}" if pk else "made the schedule {}", saved)

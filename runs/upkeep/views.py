@@ -28,7 +28,7 @@ from studio import __version__
 from studio.accounts.access import ANYONE, allow
 from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
-from studio.lib.web import Request, go, render_form, tell, word
+from studio.lib.web import Request, go, render_form, submitted, tell, word
 
 MOST_PROCESSES = 100
 
@@ -101,8 +101,7 @@ class PruningForm(forms.Form):
 @allow(get=Role.ADMIN, post=Role.ADMIN)
 def pruning(request: Request) -> HttpResponse:
     installation = Installation.get()
-    posted = request.POST if request.method == "POST" else None
-    form = PruningForm(posted, initial={"keep_days": installation.keep_days}, label_suffix="")
+    form = PruningForm(submitted(request), initial={"keep_days": installation.keep_days}, label_suffix="")
     if not form.is_valid():
         return render_form(request, "upkeep/pruning.html", {"form": form})
     days = form.cleaned_data["keep_days"]

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, render
 from studio.accounts.access import allow
 from studio.accounts.models import Role, Token, User
 from studio.accounts.tokens import issue, revoke
-from studio.lib.web import INVALID, Request, go, tell, word
+from studio.lib.web import INVALID, Request, go, page_or_part, submitted, tell, word
 
 
 class TokenForm(forms.Form):
@@ -20,12 +20,12 @@ def _in_care_of(person: User) -> QuerySet[Token]:
 
 @allow(get=Role.VIEWER, post=Role.VIEWER)
 def tokens(request: Request) -> HttpResponse:
-    form, secret = TokenForm(request.POST if request.method == "POST" else None), None
+    form, secret = TokenForm(submitted(request)), None
     if form.is_valid():
         # Shown in this answer, and not after a redirect, so that it never sits in a stored session.
         form, secret = TokenForm(), issue(request.user, form.cleaned_data["name"])
     page = Paginator(_in_care_of(request.user), 100).get_page(word(request, "page"))
-    template = "accounts/tokens.html#tokens" if request.htmx else "accounts/tokens.html"
+    template = page_or_part(request, "accounts/tokens.html#tokens")
     context = {"form": form, "secret": secret, "page": page}
     return render(request, template, context, status=INVALID if form.errors else 200)
 

@@ -25,6 +25,11 @@ def parameters(request: HttpRequest) -> QueryDict:
     return request.POST if request.method == "POST" else request.GET
 
 
+def submitted(request: HttpRequest) -> QueryDict | None:
+    """A form's data. Unlike `request.POST or None`, it binds a form that was sent with nothing in it."""
+    return request.POST if request.method == "POST" else None
+
+
 def word(request: HttpRequest, name: str) -> str:
     return storable(parameters(request).get(name) or request.GET.get(name, "")).strip()
 
@@ -60,6 +65,11 @@ def go(request: Request, to: Any, *args: Any) -> HttpResponse:
 def render_form(request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
     """A form that is shown again after a POST was refused."""
     return render(request, template, context, status=INVALID if request.method == "POST" else 200)
+
+
+def page_or_part(request: Request, partial: str) -> str:
+    """For htmx the partial, such as "runs/list.html#rows", and otherwise its whole page."""
+    return partial if request.htmx else partial.partition("#")[0]
 
 
 def nothing_new() -> HttpResponse:

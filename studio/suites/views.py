@@ -14,7 +14,7 @@ from studio.accounts.audit import Topic, record
 from studio.accounts.models import Role
 from studio.bots.models import Bot, newest_bot, untested_bot
 from studio.lib.searching import holding
-from studio.lib.web import Request, go, render_form, tell, word
+from studio.lib.web import Request, go, page_or_part, render_form, tell, word
 from studio.suites.copying import copy_cases, free_name
 from studio.suites.dialogs import unfinished_dialog
 from studio.suites.finding import chosen_bot, live_cases, matching
@@ -39,7 +39,7 @@ def suites(request: Request) -> HttpResponse:
     if not request.htmx and Suite.objects.count() < 2:
         context |= {"untested": untested_bot(), "has_own_bot": any(bot.spec.address for bot in Bot.objects.all())}
         context["is_new_studio"] = True
-    return render(request, "suites/list.html#found" if request.htmx else "suites/list.html", context)
+    return render(request, page_or_part(request, "suites/list.html#found"), context)
 
 
 @allow(get=Role.VIEWER)
@@ -69,7 +69,7 @@ def suite(request: Request, pk: int) -> HttpResponse:
         .exclude(deleted_at=None)
         .order_by("-deleted_at")[:RECENTLY_DELETED],
     }
-    return render(request, "suites/suite.html#tests" if request.htmx else "suites/suite.html", context)
+    return render(request, page_or_part(request, "suites/suite.html#tests"), context)
 
 
 @allow(get=Role.AUTHOR, post=Role.AUTHOR)
