@@ -13,13 +13,13 @@ from studio.lib.words import in_a_sentence, in_words
 
 MISSING: Any = object()
 
-_TYPE_NAMES = {bool: "yes or no", int: "number", float: "number", str: "text", list: "list", dict: "named values"}
+TYPE_NAMES = {bool: "yes or no", int: "number", float: "number", str: "text", list: "list", dict: "named values"}
 _JSON_LITERAL = re.compile(r"true|false|-?(0|[1-9][0-9]{0,3999})(\.[0-9]+)?([eE][+-]?[0-9]+)?")
 _NUMERIC_TEXT = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
 
 
 def type_name(value: Any) -> str:
-    return _TYPE_NAMES.get(type(value), "")
+    return TYPE_NAMES.get(type(value), "")
 
 
 def described(value: Any) -> str:

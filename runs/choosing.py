@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from django.db.models import QuerySet
 
+from runs.comparison.baselines import baseline_for
 from runs.engine.plan import Options, Plan
 from runs.models import Run
 from runs.planning import CannotStartError, choose, plan_for, point_at
@@ -75,6 +76,9 @@ class Wishes:
         """Raises CannotStartError."""
         if self.bot_url is not None:
             before = plan.bot
+            if before:
+                run.bot_address = before.address
+                run.usual_baseline = baseline.pk if (baseline := baseline_for(run)) else None
             point_at(plan, self.bot_url)
             assert plan.bot
             # Or its reports would read as a verdict on the bot at its usual address.

@@ -16,6 +16,7 @@ urlpatterns = [
     path("runs/<int:pk>/again/", actions.run_again, name="run-again"),
     path("runs/<int:pk>/regrade/", actions.regrade, name="regrade"),
     path("runs/<int:pk>/baseline/", comparison.baseline, name="baseline"),
+    path("runs/<int:pk>/others/", comparison.others, name="other-runs"),
     path("runs/<int:pk>/spending/", comparison.spending, name="run-spending"),
     path("runs/<int:pk>/cancel/", actions.cancel, name="cancel-run"),
     path("runs/<int:pk>/download/<slug:kind>/", evidence.download, name="download-run"),

@@ -1,17 +1,18 @@
 """What accepting would do to the saved conditions behind some failures of a run."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from conditions.kinds import read_condition
 from conditions.spec import ConditionSpec
-from conditions.verdicts import CannotAcceptError
+from conditions.values import TYPE_NAMES
+from conditions.verdicts import CannotAcceptError, Comparison
 from runs.accepting.renewal import Hearing, renew, substance
 from runs.accepting.scenes import scenes_at
-from runs.comparison.causes import Failure
+from runs.comparison.blame import Failure
 from runs.models import Result, Run, TurnResult
 from runs.simulations import shortfall
 from studio.exchange.document import CaseDocument
@@ -20,6 +21,8 @@ from studio.exchange.loading import case_data
 from studio.lib.conversation import Outcome
 from studio.lib.loop import wait_for
 from studio.suites.finding import live_cases
+
+_OF_A_TURN = ("pk", "result_id", "repeat", "attempt", "position", "reply", "simulation", "is_altered", "verdicts")
 
 
 @dataclass
@@ -31,6 +34,12 @@ class Proposal:
     after: ConditionSpec | None = None
     # Why it is left alone.
     reason: str = ""
+    # Where the new value is of another type, which the two conditions' sentences may not show.
+    retyped: Sequence[Comparison] = ()
+
+    @cached_property
+    def change(self) -> tuple[str, str | None]:
+        return substance(self.before), substance(self.after) if self.after else None
 
 
 @dataclass(eq=False)
@@ -59,7 +68,7 @@ class _Test:
         for result, turns in self.played:
             if not result.is_finished:
                 raise CannotAcceptError("The test is still running.")
-            instance, then = self.instances[result.row_uid], CaseDocument.model_validate(result.test)
+            instance, then = self.instances[result.row_uid], _played_up_to(result.test, position)
             if instance.faults:
                 raise CannotAcceptError(f"The test cannot be played as it stands. {instance.fault}")
             if _said(instance.test, position) != _said(then, position):
@@ -88,18 +97,34 @@ class _Test:
         proposal.after = await renew(proposal.before, siblings, *hearings)
 
 
+def _retyped(verdict: dict[str, Any]) -> list[Comparison]:
+    compared = (Comparison(*fields) for fields in verdict.get("comparisons", ()))
+    return [each for each in compared if len({each.expected_type, each.actual_type} & set(TYPE_NAMES.values())) > 1]
+
+
+def _played_up_to(test: dict[str, Any], position: int) -> CaseDocument:
+    """With the conditions of that turn alone, since reading the others is most of the work."""
+    *earlier, last = test["turns"][: position + 1]
+    return CaseDocument.model_validate(test | {"turns": [*(turn | {"conditions": []} for turn in earlier), last]})
+
+
 def _said(test: CaseDocument, position: int) -> list[Any]:
     return [test.slots, *(turn.stimulus for turn in test.turns[: position + 1])]
 
 
 def _tests(run: Run, failures: list[Failure]) -> dict[int, _Test]:
     """By the id of each result."""
-    failed = run.results.filter(pk__in={failure.result_id for failure in failures})
-    results = run.results.filter(case_uid__in=failed.values("case_uid"))
-    saved = {} if run.file else case_data(live_cases().filter(pk__in=failed.values("case")))
+    results = list(Result.objects.filter(pk__in={failure.result_id for failure in failures}))
+    if with_rows := {result.case_uid for result in results if result.row_uid}:
+        results = [result for result in results if not result.row_uid] + list(
+            run.results.filter(case_uid__in=with_rows)
+        )
+    saved = {} if run.file else case_data(live_cases().filter(pk__in={result.case_id or 0 for result in results}))
     turns = defaultdict(list)
     reached = max(failure.position for failure in failures)
-    for turn in TurnResult.objects.filter(result__in=results, position__lte=reached).defer("evidence", "text"):
+    stored = TurnResult.objects.filter(result__in=[result.pk for result in results], position__lte=reached)
+    # Rows with a model's attributes, since a model's instance is slow to make.
+    for turn in cast(Iterable[TurnResult], stored.values_list(*_OF_A_TURN, named=True)):
         turns[turn.result_id].append(turn)
     tests: dict[str, _Test] = {}
     for result in results:
@@ -132,6 +157,7 @@ def propose(run: Run, failures: Iterable[Failure]) -> list[Proposal]:
                 if turn.verdicts[failure.number]["outcome"] != Outcome.FAILED:
                     raise CannotAcceptError("The condition itself did not fail, so there is no new value.")
                 await tests[result.pk].complete(proposal, failure)
+                proposal.retyped = _retyped(turn.verdicts[failure.number])
             except CannotAcceptError as error:
                 proposal.reason = str(error)
         return list(proposals.values())
@@ -143,7 +169,5 @@ def alike(proposals: Iterable[Proposal]) -> list[list[Proposal]]:
     """Those with the same change or the same reason together, the most common first."""
     groups = defaultdict(list)
     for proposal in proposals:
-        groups[proposal.reason or (substance(proposal.before), proposal.after and substance(proposal.after))].append(
-            proposal
-        )
+        groups[proposal.reason or proposal.change].append(proposal)
     return sorted(groups.values(), key=len, reverse=True)

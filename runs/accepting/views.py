@@ -6,7 +6,8 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from runs.accepting import saving
 from runs.accepting.proposals import Proposal, alike, propose
-from runs.comparison.causes import Failure, failures_of
+from runs.comparison.blame import Failure
+from runs.comparison.causes import causes_of
 from runs.models import Acceptance, Run, TurnResult
 from runs.suggesting.looks import is_id, is_time, leaves
 from studio.accounts.access import allow
@@ -17,7 +18,7 @@ from studio.lib.text import count
 from studio.lib.web import CONFLICT, Request, tell, warn, word
 
 # A larger group is previewed and accepted a part at a time.
-MOST_AT_ONCE = 250
+MOST_AT_ONCE = 100
 
 
 def _doubts(run: Run, changes: list[list[Proposal]]) -> list[str]:
@@ -42,7 +43,7 @@ def _changing(proposals: list[Proposal]) -> list[Proposal]:
 
 
 def _revision(proposals: list[Proposal]) -> str:
-    return fingerprint([(p.result.pk, p.before.as_data(), p.after.as_data()) for p in proposals if p.after])
+    return fingerprint([(p.result.pk, p.before.id, p.change) for p in proposals if p.after])
 
 
 def _preview_or_accept(request: Request, run: Run, failures: list[Failure]) -> HttpResponse:
@@ -97,7 +98,8 @@ def accept_one(request: Request, pk: int, index: int) -> HttpResponse:
 @allow(get=Role.AUTHOR, post=Role.AUTHOR)
 def accept_all(request: Request, pk: int, cause: str) -> HttpResponse:
     run = get_object_or_404(Run.objects.defer("plan"), pk=pk)
-    return _preview_or_accept(request, run, [failure for failure, blame in failures_of(run) if blame.key == cause])
+    found = causes_of(run).get(cause)
+    return _preview_or_accept(request, run, found.failures if found else [])
 
 
 @allow(post=Role.AUTHOR)

@@ -26,6 +26,16 @@ def series(run: Run) -> QuerySet[Run]:
     return whole_runs().filter(_of_its_suite(run), on_its_bot)
 
 
+def baseline_for(run: Run) -> Run | None:
+    """Among those before it, or all if it has yet to be saved: the pinned one, or else the last."""
+    earlier = series(run).filter(pk__lt=run.pk) if run.pk else series(run)
+    own = earlier.order_by("-is_baseline", "-pk").first()
+    if run.usual_baseline and not (own and own.is_baseline):
+        # Or what a pull request broke would be "still failing" from its second push on.
+        return whole_runs().filter(pk=run.usual_baseline).first() or own
+    return own
+
+
 def regraded(run: Run) -> Run | None:
     """The run whose replies it grades."""
     if run.scope != Run.Scope.REGRADE:
@@ -61,9 +71,17 @@ class Choice:
     @property
     def reason(self) -> str:
         """What the default is to this run."""
-        if self.default and self.default == self.source:
+        if self.default is None:
+            return ""
+        if self.default == self.source:
             return "whose replies were graded again"
-        return "the pinned baseline" if self.default and self.default.is_baseline else "the last full run on this bot"
+        is_here = self.default.bot_id == self.run.bot_id and (
+            self.run.bot_id or self.default.bot_address == self.run.bot_address
+        )
+        bot = "this bot" if is_here else f"{self.default.bot_name} at its usual address"
+        if self.default.is_baseline:
+            return "the pinned baseline" if is_here else f"the pinned baseline of {bot}"
+        return f"the last full run on {bot}"
 
     @property
     def offered(self) -> QuerySet[Run]:
@@ -81,10 +99,7 @@ def choose(run: Run, asked: str, number: int | None) -> Choice:
     if not run.total:
         # Beside it, any other run would seem to have no change, or to have lost all its tests.
         return Choice(run, "", None, source, None)
-    if source and not source.stop_reason:
-        default: Run | None = source
-    else:
-        default = series(run).filter(pk__lt=(source or run).pk).order_by("-is_baseline", "-pk").first()
+    default = source if source and not source.stop_reason else baseline_for(source or run)
     if asked in ("", NOTHING):
         return Choice(run, asked, default, source, None if asked else default)
     if number == run.pk:

@@ -1,24 +1,16 @@
-"""Tests that did not pass for the same reason: one condition, one judge or script, or one error."""
+"""Tests that did not pass for the same reason."""
 
-import json
-import re
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import NamedTuple
 
-from django.db.models import F
-
-from conditions.kinds import read_condition
-from runs.models import Overruling, Run, TurnResult
+from runs.comparison.blame import Failure, errors_of, failures_of, wider_text
+from runs.models import Run
 from runs.remembering import once_finished
 from studio.lib.conversation import Outcome, fingerprint
 
-# A live page is drawn several times a second, and finding causes means reading every failed test.
-MOST_FAILURES_WHILE_LIVE = 300
-# The first sentence, or a clause of four words or more that ends in a colon. What follows is mostly quoted.
-_GIST = re.compile(r"(?:\S+ ){3,}?\S+(?=: )|.*", re.DOTALL)
-_REQUEST_ID = re.compile(r"\b(?=[\w-]{0,40}\d)[\w-]{12,}")
+# Finding causes means reading every failed test. A page does not wait for more than these.
+MOST_FAILURES_AT_ONCE = 300
+MOST_LISTED = 20
 
 
 @dataclass
@@ -26,76 +18,57 @@ class Cause:
     key: str
     outcome: Outcome
     text: str
+    # What the bot did in the first of its tests.
+    example: str = ""
+    takes_new_value: bool = False
     result_ids: set[int] = field(default_factory=set)
-    takes_new_value: bool = False
+    failures: list[Failure] = field(default_factory=list)
+    # The key of the cause that takes in all of this one's failures, and those of other conditions too.
+    within: str = ""
+
+    @property
+    def is_shared(self) -> bool:
+        return len(self.result_ids) > 1
 
 
-class Blame(NamedTuple):
-    key: str
-    text: str
-    takes_new_value: bool = False
+def _of_failures(run: Run) -> dict[str, Cause]:
+    causes: dict[str, Cause] = {}
+    by_wider: defaultdict[str, list[tuple[Failure, Cause]]] = defaultdict(list)
+    for failure, blame, verdict, said in failures_of(run):
+        if (cause := causes.get(blame.key)) is None:
+            example = verdict.get("message", "") if blame.subject and verdict["outcome"] == Outcome.FAILED else ""
+            cause = causes[blame.key] = Cause(blame.key, Outcome.FAILED, blame.text, example, blame.takes_new_value)
+        cause.result_ids.add(failure.result_id)
+        cause.failures.append(failure)
+        if text := wider_text(blame, verdict, said):
+            by_wider[text].append((failure, cause))
+    for text, found in by_wider.items():
+        if len(found) > 1 and (wider := _widened(text, found)):
+            causes[wider.key] = wider
+    return causes
 
 
-class Failure(NamedTuple):
-    """Where a failed verdict is stored."""
-
-    result_id: int
-    turn_id: int
-    position: int
-    number: int
-
-
-def gist(message: str) -> str:
-    """An error without the parts that differ each time."""
-    sentence = " ".join(message[:400].split()).split(". ")[0].removesuffix(".")
-    return _REQUEST_ID.sub("…", _GIST.findall(sentence)[0])
-
-
-@lru_cache(2000)
-def _blame(condition: str) -> Blame:
-    spec = read_condition(json.loads(condition))
-    if spec.agent:
-        return Blame(fingerprint(spec.agent), f"{spec.label} “{spec.agent[1]}”")
-    return Blame(fingerprint(spec.as_data()), spec.description, spec.takes_new_value)
-
-
-def failures_of(run: Run) -> Iterator[tuple[Failure, Blame]]:
-    deciding = TurnResult.objects.filter(
-        result__run=run,
-        result__status=Outcome.FAILED,
-        repeat=F("result__deciding_repeat"),
-        attempt=F("result__deciding_attempt"),
-        outcome=Outcome.FAILED,
-    )
-    overruled = set(Overruling.objects.filter(result__run=run).values_list("turn", "index")) if run.overruled else ()
-    rows = deciding.order_by().values_list("result", "result__test", "pk", "position", "verdicts")
-    for pk, test, turn, position, verdicts in rows.iterator():
-        for index, condition in enumerate(test["turns"][position]["conditions"]):
-            if verdicts[index]["outcome"] == (Outcome.PASSED if (turn, index) in overruled else Outcome.FAILED):
-                yield Failure(pk, turn, position, index), _blame(json.dumps(condition | {"id": None}))
-
-
-def _failures(run: Run) -> Iterator[tuple[int, Blame]]:
-    return ((failure.result_id, blame) for failure, blame in failures_of(run))
-
-
-def _errors(run: Run) -> Iterator[tuple[int, Blame]]:
-    errors = list(run.results.filter(status=Outcome.ERROR).values_list("pk", "message"))
-    gists = {message: gist(message) for message in {message for _, message in errors}}
-    wordings: dict[str, str] = {}
-    for message, short in gists.items():
-        wordings[short] = short if short in wordings else message
-    keys = {short: fingerprint(short) for short in wordings}
-    return ((pk, Blame(keys[gists[message]], wordings[gists[message]])) for pk, message in errors)
+def _widened(text: str, found: list[tuple[Failure, Cause]]) -> Cause | None:
+    parts, result_ids = {part.key: part for _, part in found}, {failure.result_id for failure, _ in found}
+    if any(part.result_ids >= result_ids for part in parts.values()):
+        return None
+    wider = Cause(fingerprint(text), Outcome.FAILED, text, found[0][1].example, result_ids=result_ids)
+    for part in parts.values():
+        if part.result_ids <= result_ids:
+            part.within = wider.key
+    return wider
 
 
 @once_finished
 def causes_of(run: Run) -> dict[str, Cause]:
     """By key, the most common first. A test that failed several conditions is under each."""
-    causes: dict[str, Cause] = {}
-    for outcome, number, find in ((Outcome.FAILED, run.failed, _failures), (Outcome.ERROR, run.errors, _errors)):
-        for pk, (key, text, takes_new_value) in find(run) if number else ():
-            if key not in causes:
-                causes[key] = Cause(key, outcome, text, takes_new_value=takes_new_value)
-            causes[key].result_ids.add(pk)
+    causes = _of_failures(run) if run.failed else {}
+    for pk, blame in errors_of(run) if run.errors else ():
+        if blame.key not in causes:
+            causes[blame.key] = Cause(blame.key, Outcome.ERROR, blame.text)
+        causes[blame.key].result_ids.add(pk)
     return {cause.key: cause for cause in sorted(causes.values(), key=lambda c: (-len(c.result_ids), c.text))}
+
+
+def shared(causes: dict[str, Cause], within: str = "") -> list[Cause]:
+    return [cause for cause in causes.values() if cause.within == within and cause.is_shared][:MOST_LISTED]

@@ -2,10 +2,8 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
-
-from django.db.models import IntegerField
-from django.db.models.functions import Cast
 
 from runs.comparison.baselines import Choice
 from runs.models import Run
@@ -47,7 +45,6 @@ class Row(NamedTuple):
     row_uid: str
     name: str
     status: str
-    flaky: int
 
 
 @dataclass(slots=True)
@@ -57,10 +54,11 @@ class Pair:
     row: Row
     group: str
     before: str
+    is_flaky: bool = False
     other_pk: int | None = None
 
 
-def group_of(status: str, before: str, flaky: int) -> str:
+def group_of(status: str, before: str, flaky: bool) -> str:
     """Only two real verdicts make a change: an error on either side tells nothing about the bot."""
     if status == "failed":
         return _IF_FAILED.get(before, "only-failing")
@@ -71,9 +69,8 @@ def group_of(status: str, before: str, flaky: int) -> str:
 
 @once_finished
 def _rows(run: Run) -> list[Row]:
-    # Django would go through every row once more to make a bool of a number.
-    flaky = Cast("flaky", IntegerField())
-    return sorted(map(Row._make, run.results.order_by().values_list(*Row._fields[:-1], flaky)))
+    # `Row._make` would cost a call in Python for each.
+    return sorted(map(partial(tuple.__new__, Row), run.results.order_by().values_list(*Row._fields)))
 
 
 def _by_unique_name(rows: list[Row]) -> dict[str, Row]:
@@ -102,8 +99,12 @@ def pair_up(choice: Choice) -> list[Pair]:
 @once_finished
 def _pairs(run: Run, other: Run | None, by_name_too: bool, with_removed: bool) -> list[Pair]:
     rows = _rows(run)
+    flaky = set(run.results.filter(flaky=True).order_by().values_list("pk", flat=True)) if run.flaky else ()
     if other is None:
-        return [Pair(row, group_of(row.status, NOT_COMPARED, row.flaky), NOT_COMPARED) for row in rows]
+        return [
+            Pair(row, group_of(row.status, NOT_COMPARED, row.pk in flaky), NOT_COMPARED, row.pk in flaky)
+            for row in rows
+        ]
     others = _rows(other)
     found = match(rows, others, by_name_too=by_name_too)
     # Only a run of the whole suite shows that a test was not in the suite.
@@ -111,9 +112,9 @@ def _pairs(run: Run, other: Run | None, by_name_too: bool, with_removed: bool) -
     pairs = []
     for row in rows:
         twin = found.get(row.pk)
-        before = twin.status if twin else absent
-        pairs.append(Pair(row, group_of(row.status, before, row.flaky), before, twin.pk if twin else None))
-    if with_removed:
+        before, is_flaky = twin.status if twin else absent, row.pk in flaky
+        pairs.append(Pair(row, group_of(row.status, before, is_flaky), before, is_flaky, twin.pk if twin else None))
+    if with_removed and len(found) < len(others):
         kept = {twin.pk for twin in found.values()}
         pairs += [Pair(row, "removed", row.status) for row in others if row.pk not in kept]
     return pairs

@@ -90,7 +90,6 @@ def _spending(runs: list[Run]) -> Plot:
     if any(run.cost for run in runs) or not any(run.unpriced for run in runs):
         plot = _plot("Cost of a run", runs, _cost, dollars)
         plot.partial = "some models had no price"
-        plot.note = "" if any(run.model_calls for run in runs) else "No model was asked in these runs."
     else:
         plot = _plot(
             "Tokens in a run", runs, lambda run: Reading(run.tokens, count(run.tokens, "token")), "{:,}".format
@@ -110,4 +109,5 @@ def plots(runs: list[Run]) -> list[Plot]:
     passes.partial = "some tests could not be checked"
     # The axis reaches a millisecond at least, since "under 1 ms" is no mark on a scale.
     slowest = max([0.001, *(reading.value for reading in map(_reply_time, runs) if reading)])
-    return [passes, _plot("Average reply time", runs, _reply_time, duration, top=slowest), _spending(runs)]
+    spending = [_spending(runs)] if any(run.model_calls for run in runs) else []
+    return [passes, _plot("Average reply time", runs, _reply_time, duration, top=slowest), *spending]

@@ -55,6 +55,8 @@ class Run(models.Model):
     stop_reason = models.TextField(default="")
     # Later runs of its suite on its bot are compared with it, instead of with the last one.
     is_baseline = models.BooleanField(default=False)
+    # If the bot was given another address: the run that it would have been compared with at its usual one.
+    usual_baseline = models.PositiveBigIntegerField(null=True)
     # Goes up with each write, so that a page can ask whether anything is new.
     revision = models.PositiveIntegerField(default=0)
     total = models.PositiveIntegerField(default=0)

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from runs.comparison.causes import gist
+from runs.comparison.blame import gist
 from runs.ending import STOPPED_EARLY
 from runs.models import Firing, Run, Schedule
 from runs.notifications.delivering import post

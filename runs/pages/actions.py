@@ -21,7 +21,7 @@ from studio.bots.models import Bot
 from studio.lib.conversation import Outcome
 from studio.lib.fields import UnreadableSecretError
 from studio.lib.text import count
-from studio.lib.web import Request, go, number, numbers, warn, word
+from studio.lib.web import Request, go, number, numbers, tell, warn, word
 from studio.suites.finding import chosen_bot
 from studio.suites.models import Case, Suite
 
@@ -63,7 +63,13 @@ def run_suite(request: Request, pk: int) -> HttpResponse:
     elif word(request, "scope") == Run.Scope.TAG:
         scope, detail = Run.Scope.TAG, word(request, "tag")
         cases, _ = tagged(suite, [detail])
-    return _start(request, suite, suite, cases, chosen_bot(request, suite), scope, detail)
+    bot = chosen_bot(request, suite)
+    if bot and not suite.bot and cases.exists() and not suite.runs.exists():
+        # An imported spreadsheet names no bot, and schedules and commands need one.
+        Suite.objects.filter(pk=pk).update(bot=bot)
+        record(Topic.TESTS, "made {} the bot of the suite {}", bot, suite)
+        tell(request, f"{bot.name} is now this suite’s usual bot.")
+    return _start(request, suite, suite, cases, bot, scope, detail)
 
 
 def _still_there(case: Case, rows: Set[str]) -> int:

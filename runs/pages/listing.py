@@ -40,7 +40,7 @@ def runs(request: Request) -> HttpResponse:
         filters.append(
             {"name": name, "anything": anything, "chosen": chosen, "choices": rows.values_list("pk", "name")}
         )
-    for name, anything, kinds in (("outcome", "Any outcome", OUTCOMES), ("scope", "Any extent", SCOPES)):
+    for name, anything, kinds in (("outcome", "Any outcome", OUTCOMES), ("scope", "Whole suite or part", SCOPES)):
         if (key := word(request, name)) in kinds:
             found = found.filter(kinds[key][1])
         choices = [(value, label) for value, (label, _) in kinds.items()]

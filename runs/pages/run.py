@@ -4,16 +4,16 @@ from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.utils.http import urlencode
 
 from runs.comparison.baselines import choose
-from runs.comparison.causes import MOST_FAILURES_WHILE_LIVE, causes_of
-from runs.comparison.listing import Group, grouped, mark_edits, mark_streaks, searched, tally
-from runs.comparison.pairing import TITLES, Pair, pair_up
+from runs.comparison.causes import MOST_FAILURES_AT_ONCE, causes_of, shared
+from runs.comparison.listing import Group, grouped, mark_edits, mark_open, mark_streaks, searched, tally
+from runs.comparison.pairing import Pair, pair_up
 from runs.comparison.replies import earlier
 from runs.comparison.setups import Setups
 from runs.folding import open_turns
 from runs.models import Result, Run, a_worker_is_alive, live_processes
+from runs.pages.address import Address
 from runs.reports import REPORTS
 from runs.review.originals import read_overrulings_of_runs
 from runs.simulations import is_unfinished
@@ -22,8 +22,6 @@ from studio.accounts.access import allow
 from studio.accounts.models import Role
 from studio.lib.conversation import Outcome, roll_up
 from studio.lib.web import Request, nothing_new, number, page_or_part, word
-
-MOST_CAUSES = 24
 
 
 def _stall(run: Run) -> str:
@@ -89,6 +87,27 @@ def _beside(result: Result, steps: list[Step], drawn: range, pairs: list[Pair], 
     return {"pair": pair, "earlier": other and earlier(result, steps, drawn, other, setups)}
 
 
+def _counts(run: Run) -> list[tuple[str, str, int]]:
+    return [
+        ("", "All", run.total),
+        ("failed", "failed", run.failed),
+        ("error", "error" if run.errors == 1 else "errors", run.errors),
+        ("flaky", "flaky", run.flaky),
+        ("passed", "passed", run.passed - run.flaky),
+    ]
+
+
+def _causes(request: Request, run: Run) -> dict[str, Any]:
+    """Those of many failures are fetched once the page is up, and not while it is live."""
+    is_asked = word(request, "cause") or (run.finished_at and request.htmx)
+    if run.failed > MOST_FAILURES_AT_ONCE and not is_asked:
+        return {"cause": None, "causes_follow": bool(run.finished_at)}
+    causes = causes_of(run)
+    cause = causes.get(word(request, "cause"))
+    widest = cause and causes.get(cause.within, cause)
+    return {"causes": shared(causes), "cause": cause, "widest": widest, "parts": widest and shared(causes, widest.key)}
+
+
 @allow(get=Role.VIEWER)
 def run_page(request: Request, pk: int, result_id: int | None = None) -> HttpResponse:
     run = get_object_or_404(Run.objects.select_related("suite").defer("plan"), pk=pk)
@@ -97,62 +116,44 @@ def run_page(request: Request, pk: int, result_id: int | None = None) -> HttpRes
     if word(request, "seen") == cursor:
         return nothing_new()
 
-    choice = choose(run, word(request, "compare"), number(request, "compare"))
+    choice, context = choose(run, word(request, "compare"), number(request, "compare")), _causes(request, run)
+    cause = context["cause"]
+    address = Address.of(request, run, choice.asked, cause.key if cause else "")
+    context |= address.context
+    if word(request, "only") == "causes":
+        return render(request, "comparison/causes.html", context)
+
     read_overrulings_of_runs([run, choice.other])
     listed = pairs = pair_up(choice)
-    search, page = word(request, "q"), max(1, min(number(request, "page") or 1, 100_000))
-    show = word(request, "show") if word(request, "show") in TITLES else ""
-    has_causes = run.finished_at or run.failed <= MOST_FAILURES_WHILE_LIVE or word(request, "cause")
-    causes = causes_of(run) if has_causes else {}
-    if cause := causes.get(word(request, "cause")):
+    if cause:
         listed = [pair for pair in listed if pair.row.pk in cause.result_ids]
-    if search:
-        listed = searched(listed, run, search)
-    groups = grouped(listed, show, page if show or cause else None)
-    selected = _selected(request, run, result_id, groups, bool(show or cause or search), pairs)
-
-    chosen = {"compare": choice.asked, "show": show, "cause": cause.key if cause else "", "q": search}
-    filters = {key: value for key, value in (chosen | {"page": str(page) if page > 1 else ""}).items() if value}
+    if address.q:
+        listed = searched(listed, run, address.q)
+    groups = grouped(listed, address.show, address.page if address.show or cause else None)
+    selected = _selected(request, run, result_id, groups, bool(address.show or cause or address.q), pairs)
     place = {name: number(request, name) for name in ("repeat", "attempt", "turn")}
-    polled = {name: str(value or "") for name, value in place.items()} | {"seen": cursor}
-
-    def keeping(*keys: str) -> str:
-        """The run's address, ready for one more parameter."""
-        return f"{run.get_absolute_url()}?" + "".join(f"{urlencode({k: chosen[k]})}&" for k in keys if chosen[k])
-
-    context = {
+    is_repeatable = run.finished_at and run.bot_id and run.suite and not run.suite.deleted_at
+    context |= {
         "run": run,
         "stall": stall,
+        "can_run_again": is_repeatable and request.user.can_author,
         "choice": choice,
         "other": choice.other,
         "groups": groups,
-        "counts": [
-            ("", "All", run.total),
-            ("failed", "failed", run.failed),
-            ("error", "error" if run.errors == 1 else "errors", run.errors),
-            ("flaky", "flaky", run.flaky),
-            ("passed", "passed", run.passed - run.flaky),
-        ],
-        "causes": [cause for cause in causes.values() if len(cause.result_ids) > 1][:MOST_CAUSES],
-        "cause": cause,
+        "counts": _counts(run),
+        "is_picked": bool(result_id) or run.total < 2,
         "reports": REPORTS.items(),
-        "show": show,
-        "search": search,
-        "page": page,
-        "filters": f"?{urlencode(filters)}" if filters else "",
-        "unfiltered_url": keeping("compare"),
-        "search_url": keeping("compare", "show", "cause"),
-        "paging_url": keeping(*chosen),
-        "poll_url": f"{request.path}?{urlencode(filters | polled)}",
+        "poll_url": request.path + address.query(**{name: value or "" for name, value in place.items()}, seen=cursor),
     }
-    detail = _detail(run, selected, **place) if selected else {}
     if selected:
-        shown = {"repeat": detail["repeat"], "attempt": detail["attempt"]}
-        detail["attempt_url"] = f"{selected.get_absolute_url()}?{urlencode(filters | shown)}"
+        mark_open(groups, selected)
+        context |= _detail(run, selected, **place)
+        shown = address.query(repeat=context["repeat"], attempt=context["attempt"])
+        context["attempt_url"] = selected.get_absolute_url() + shown
     if choice.other:
         setups = Setups(run, choice.other)
         mark_edits(groups, setups)
         mark_streaks(groups, run)
         context |= {"tally": tally(pairs), "run_changes": setups.of_runs()}
-        detail |= _beside(selected, detail["steps"], detail["open"], pairs, setups) if selected else {}
-    return render(request, page_or_part(request, "runs/run.html#live"), context | detail)
+        context |= _beside(selected, context["steps"], context["open"], pairs, setups) if selected else {}
+    return render(request, page_or_part(request, "runs/run.html#live"), context)

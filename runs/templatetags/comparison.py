@@ -3,12 +3,14 @@ from typing import Any
 
 from django import template
 
+from runs.comparison.links import result_link
 from runs.comparison.trends import plots, recent_runs
 from runs.review.originals import read_overrulings_of_runs
 from studio.bots.models import Bot
 from studio.suites.models import Suite
 
 register = template.Library()
+register.filter(result_link)
 
 
 @register.filter

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from django import template
-from django.db.models import Max
 from django.utils.html import format_html_join
 
 from runs.folding import folded_line, open_turns
-from runs.models import Result, Run
+from runs.last_runs import LastRun, last_runs
+from runs.models import Result
 from runs.noise.history import History, histories, history_of
-from runs.review.originals import read_overrulings, read_overrulings_of_runs
+from runs.review.originals import read_overrulings
 from runs.standing import Standing, standings
 from studio.bots.models import Bot
 from studio.lib.tags import mark
@@ -36,14 +36,12 @@ def with_last_result(
     return [(case, found.get(standing[case.pk].result_id), recent[case.pk], standing[case.pk]) for case in cases]
 
 
+register.simple_tag(last_runs)
+
+
 @register.simple_tag
-def with_last_run(suites: Iterable[Suite]) -> list[tuple[Suite, Run | None]]:
-    suites = list(suites)
-    whole = Run.objects.filter(suite__in=suites, scope=Run.Scope.SUITE)
-    last = whole.order_by().values("suite").annotate(last=Max("pk")).values("last")
-    by_suite = {run.suite_id: run for run in Run.objects.filter(pk__in=last).defer("plan")}
-    read_overrulings_of_runs(by_suite.values())
-    return [(suite, by_suite.get(suite.pk)) for suite in suites]
+def last_run(suite: Suite, bot: Bot | None) -> LastRun:
+    return last_runs([suite], bot)[0]
 
 
 @register.simple_tag

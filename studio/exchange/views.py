@@ -92,6 +92,7 @@ def _shown(report: ImportReport) -> dict[str, Any]:
 @allow(get=Role.AUTHOR, post=Role.AUTHOR)
 def import_suite(request: Request) -> HttpResponse:
     context: dict[str, Any] = {"suites": Suite.objects.all(), "into": word(request, "into"), "new_suite": _NEW_SUITE}
+    context["target"] = Suite.objects.filter(uid=context["into"]).first()
     if request.method != "POST":
         limits = {"most_bytes": MOST_BYTES, "most_in_all": MOST_UNPACKED_BYTES, "most_files": MOST_ENTRIES}
         return render(request, "exchange/import.html", context | limits | {"importers": IMPORTERS})

@@ -95,6 +95,8 @@ def move(request: Request, pk: int) -> HttpResponse:
     suite, cases = _selection(request, pk)
     target = get_object_or_404(Suite, pk=number(request, "to"))
     move_cases(cases, target)
+    suite.note_change_of_tests()
+    target.note_change_of_tests()
     record_cases("moved", cases, "from {} to {}", suite, target)
     tell(request, f"Moved {_named(cases)} to {target.name}.")
     return redirect(suite)
@@ -121,6 +123,7 @@ def delete_cases(request: Request, pk: int) -> HttpResponse:
     suite, cases = _selection(request, pk)
     ids = [case.pk for case in cases]
     Case.objects.filter(pk__in=ids).update(deleted_at=timezone.now())
+    suite.note_change_of_tests()
     record_cases("deleted", cases, "from {}", suite)
     undo = f"{reverse('restore-cases', args=[pk])}?{urlencode({'case': ids}, doseq=True)}"
     tell(request, f"Deleted {_named(cases)}.", undo=undo)
@@ -133,5 +136,6 @@ def restore_cases(request: Request, pk: int) -> HttpResponse:
     cases = Case.everything.filter(suite=suite, pk__in=numbers(request, "case"))
     record_cases("brought back", list(cases.exclude(deleted_at=None)), "in {}", suite)
     restored = cases.update(deleted_at=None)
+    suite.note_change_of_tests()
     tell(request, f"Restored {count(restored, 'test')}.")
     return go(request, suite)

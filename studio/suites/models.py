@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from django.db import models
+from django.utils import timezone
 
 from agents.models import Agent
 from agents.spec import AgentName
@@ -25,6 +26,8 @@ class Suite(Restorable):
     uid = models.CharField(max_length=64, unique=True, default=new_id)
     name = models.CharField(max_length=200)
     bot = models.ForeignKey(Bot, models.SET_NULL, null=True, related_name="suites")
+    # When a test was last edited, added or taken out.
+    tests_changed_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["name"]
@@ -32,6 +35,9 @@ class Suite(Restorable):
     def get_absolute_url(self) -> str:
         # Spelt out, since `reverse` would make `turnproof run` import every view.
         return f"/suites/{self.pk}/"
+
+    def note_change_of_tests(self) -> None:
+        Suite.everything.filter(pk=self.pk).update(tests_changed_at=timezone.now())
 
 
 class Case(RestorablePart):

@@ -62,6 +62,7 @@ def suite(request: Request, pk: int) -> HttpResponse:
         "search": search,
         "tag": tag,
         "tags": tags,
+        "has_tests": bool(page) or shown.cases.exists(),
         "bot": chosen_bot(request, shown),
         "bots": Bot.objects.all(),
         "other_suites": Suite.objects.exclude(pk=pk),

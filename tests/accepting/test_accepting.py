@@ -188,3 +188,9 @@ def test_a_large_group_is_accepted_a_part_at_a_time(admin, failing, monkeypatch)
     assert "is saved, with 2 conditions updated" in words(second)
     admin.htmx(url, {"revision": second.context["revision"], "part": 2})
     assert saved() == [FEE | {"value": 35}] * 3
+
+
+@pytest.mark.parametrize(("new", "is_told"), [("30", True), (35, False)])
+def test_the_preview_says_when_a_values_type_changes(failing, admin, new, is_told):
+    assert ("It was number" in accept(admin, one(failing(fee(new))))) == is_told
+    assert saved() == [FEE | {"value": new}]

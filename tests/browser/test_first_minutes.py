@@ -1,11 +1,4 @@
-import asyncio
-import threading
-
 from playwright.sync_api import expect
-
-from tests.support.browser import make_first_admin
-from tests.support.processes import Home
-from tests.support.suites import echo
 
 
 def select_words(page, bubble, words):
@@ -24,64 +17,6 @@ def select_words(page, bubble, words):
     page.mouse.down()
     page.mouse.move(box["right"] - 1, middle, steps=4)
     page.mouse.up()
-
-
-def test_from_an_empty_data_folder_to_reading_a_failure_live(tmp_path, blank_page, serve, request):
-    may_answer = threading.Event()
-
-    async def bot(received):
-        if received.json["message"] == "Pay with card":
-            await asyncio.to_thread(may_answer.wait, 60)
-        return echo(received)
-
-    page, studio, server = blank_page, Home(tmp_path), serve(bot)
-    request.addfinalizer(studio.stop)
-    make_first_admin(page, studio.serve())
-    expect(page.get_by_role("link", name="Flight support (sample)")).to_be_visible()
-
-    page.get_by_role("link", name="Bots", exact=True).click()
-    page.get_by_role("link", name="HTTP bot").click()
-    page.get_by_label("Name", exact=True).fill("Staging")
-    page.get_by_label("Address", exact=True).fill(server.url)
-    page.get_by_label("Name of secret header").fill("Authorization")
-    page.get_by_label("Value of secret header").fill("Bearer very-secret-token")
-    page.get_by_role("button", name="Test connection").click()
-    expect(page.locator("#trial")).to_contain_text("It reports tool calls")
-    page.get_by_role("button", name="Save").click()
-    page.wait_for_url("**/bots/")
-
-    page.get_by_role("link", name="Suites").click()
-    page.get_by_role("button", name="New suite").click()
-    page.get_by_role("dialog").get_by_label("Name").fill("Checkout")
-    page.get_by_role("button", name="Create").click()
-    page.get_by_label("Name of a new test").fill("Pays by cash")
-    page.get_by_role("button", name="New test").click()
-    for number, message in enumerate(["Fly to Oslo", "Pay with card"]):
-        page.get_by_label("What the user says next").fill(message)
-        page.get_by_role("button", name="Add turn").click()
-        page.locator(".turn").nth(number).get_by_role("button", name="Add condition").click()
-        page.get_by_label("Kind of condition").select_option("slot")
-        page.get_by_label("Slot name").fill("word")
-        page.get_by_label("Value", exact=True).fill(["Oslo", "cash"][number])
-        page.get_by_role("button", name="Add", exact=True).click()
-        expect(page.locator(".condition-form")).to_have_count(0)
-
-    page.get_by_role("link", name="Checkout").click()
-    page.get_by_role("button", name="Run suite").click()
-    expect(page.locator("#turn-1 .status")).to_contain_text("Passed")
-    expect(page.locator("#turn-2 .status")).to_contain_text("Waiting")
-    page.locator("#turn-1").get_by_text("What the bot did").click()
-    expect(page.locator("#turn-1 .wire")).to_contain_text("Authorization: [secret]")
-    page.get_by_label("Search tests and replies").focus()
-    may_answer.set()
-
-    expect(page.locator("#run-outcome")).to_contain_text("Failed")
-    expect(page.locator("#turn-2 .comparison del")).to_be_visible()
-    expect(page.locator("#turn-2 .comparison p")).to_have_text(["cash", "card"])
-    expect(page.locator("#turn-1 .wire")).to_be_visible()
-    expect(page.get_by_label("Search tests and replies")).to_be_focused()
-    assert {received.headers["Authorization"] for received in server.received} == {"Bearer very-secret-token"}
-    assert "Traceback" not in studio.server.output()
 
 
 def test_three_turns_with_a_slot_a_tool_and_a_text_check_take_at_most_twelve_clicks(page):

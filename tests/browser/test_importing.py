@@ -58,8 +58,7 @@ def test_a_folder_of_many_files_goes_into_a_new_suite(page, tmp_path):
 
 def test_another_encoding_can_be_picked_and_a_paste_joins_the_suite_that_it_was_opened_from(page):
     page.get_by_role("link", name="Flight support").click()
-    page.get_by_text("More").click()
-    page.get_by_role("link", name="Import tests into it").click()
+    page.get_by_role("link", name="Import").click()
     choose(page, "a.csv", "User\nя".encode("cp1251"))
     page.get_by_label("Encoding").select_option("cp1253")
     expect(preview(page)).to_contain_text("This is not CP1253 text")

@@ -1,4 +1,5 @@
 import asyncio
+import threading
 
 from playwright.sync_api import expect
 
@@ -37,6 +38,28 @@ def test_a_semantic_condition_leads_to_the_models_and_then_shows_its_reasoning(s
     expect(page.locator(".bubble.bot mark")).to_have_text("You said")
     page.get_by_text("What the judge saw").click()
     expect(page.locator(".why pre").nth(1)).to_contain_text("Does it help?")
+
+
+def test_a_live_result_fills_in_without_closing_what_is_open_or_moving_the_focus(studio, page, serve):
+    may_answer = threading.Event()
+
+    async def bot(received):
+        if received.json["message"] == "Pay with card":
+            await asyncio.to_thread(may_answer.wait, 60)
+        return echo(received)
+
+    turns = turn("Fly to Oslo", PASSES), turn("Pay with card", {"slot": "word", "value": "cash"})
+    studio.load(suite(serve(bot), case("Pays by cash", *turns)))
+    run_suite(page, studio)
+    expect(page.locator("#turn-1 .status")).to_contain_text("Passed")
+    expect(page.locator("#turn-2 .status")).to_contain_text("Waiting")
+    page.locator("#turn-1").get_by_text("What the bot did").click()
+    expect(page.locator("#turn-1 .wire")).to_contain_text("POST")
+    page.get_by_label("Search tests and replies").focus()
+    may_answer.set()
+    expect(page.locator("#turn-2 .comparison p")).to_have_text(["cash", "card"])
+    expect(page.locator("#turn-1 .wire")).to_be_visible()
+    expect(page.get_by_label("Search tests and replies")).to_be_focused()
 
 
 def test_results_and_attempts_have_links_and_the_back_button_works(studio, page, serve):

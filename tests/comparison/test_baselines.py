@@ -49,7 +49,7 @@ def test_a_file_is_compared_with_that_suite_file_at_that_address(saved, play, sh
     play(document | {"suite": "Another suite"})
     of_the_saved_suite = play()
     again = play(document, A="no")
-    assert [show(run).context["other"] for run in (moved, of_the_saved_suite, again)] == [None, None, first]
+    assert [show(run).context["other"] for run in (moved, of_the_saved_suite, again)] == [first, None, first]
     assert groups(show(again)) == {"newly-failing": ["A"]}
     assert groups(show(again, compare=of_the_saved_suite.pk)) == {"newly-failing": ["A"], "removed": ["B"]}
 
@@ -111,3 +111,30 @@ def test_comparing_can_be_switched_off_and_a_wrong_number_is_named(saved, play, 
     for asked, refusal in (("999", "no run “999”"), ("<b>", "no run “<b>”"), (run.pk, "compared with itself")):
         page = show(run, compare=asked)
         assert (page.context["other"], refusal in words(page)) == (first, True)
+
+
+@pytest.mark.parametrize("is_a_file", [False, True])
+def test_a_run_at_another_address_is_compared_with_the_bot_at_its_usual_one(
+    load, bot, new_bot, play, show, admin, is_a_file
+):
+    document, preview = suite(bot, asks("A")), new_bot()
+    load(document)
+    target, elsewhere = document if is_a_file else None, ("--bot-url", f"{preview.url}/chat")
+    preview.says = {"A": "no"}
+    early, later = play(target, *elsewhere), play(target, *elsewhere)
+    assert show(later).context["other"] == early
+    usual = play(target)
+    first, second = play(target, *elsewhere), play(target, *elsewhere)
+    assert [groups(show(run)) for run in (first, second)] == [{"newly-failing": ["A"]}] * 2
+    summary = admin.get(f"/runs/{second.pk}/download/markdown/").text
+    assert f"run {usual.pk}, the last full run on Bot at its usual address: 1 newly failing" in summary
+    admin.htmx(f"/runs/{first.pk}/baseline/")
+    assert show(second).context["other"] == first
+
+
+def test_the_compare_menu_offers_the_suites_other_runs_for_the_open_result(load, bot, play, admin):
+    load(suite(bot, asks("A")))
+    first, _, last = play(), play(), play()
+    result = last.results.get()
+    offered = admin.get(f"/runs/{last.pk}/others/", {"result": result.pk}).text
+    assert re.findall(r'href="([^"]+)"', offered) == [f"{result.get_absolute_url()}?compare={first.pk}"]

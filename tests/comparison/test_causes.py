@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runs.comparison.causes import gist
+from runs.comparison.blame import gist
 from tests.comparison.conftest import asks, groups
 from tests.review.conftest import address
 from tests.support.model import model_handler, provider_data, verdict
@@ -50,3 +50,28 @@ def test_what_an_error_quotes_does_not_split_its_cause(quoted, request):
 
 def test_different_errors_of_a_script_stay_apart():
     assert gist("Line 3: KeyError: 'city'") != gist("Line 3: KeyError: 'date'")
+
+
+def test_conditions_on_one_slot_or_with_one_wrong_reply_are_one_cause_that_opens_into_its_parts(bot, play, show):
+    sizes = {"A": "small", "B": "small", "C": "large"}
+    tests = [asks(name, {"slot": "size", "value": size}) for name, size in sizes.items()]
+    tests += [asks("D", {"contains": "open"}), asks("E", {"exact": "At nine"}), asks("F", {"contains": "<b>"})]
+    wrong = {name: {"replies": ["Pardon?"], "slots": {"size": "S"}} for name in sizes}
+    run = play(suite(bot, *tests), **wrong, D="Pardon?", E="Pardon?")
+    slot, reply = show(run).context["causes"]
+    assert {cause.text: groups(show(run, cause=cause.key)) for cause in (slot, reply)} == {
+        "The slot size is not as expected": {"failed": ["A", "B", "C"]},
+        "The same wrong reply: “Pardon?”": {"failed": ["D", "E"]},
+    }
+    assert '"S"' in slot.example
+    (part,) = show(run, cause=slot.key).context["parts"]
+    assert groups(page := show(run, cause=part.key)) == {"failed": ["A", "B"]}
+    assert page.context["parts"] == [part]
+
+
+def test_the_causes_of_many_failures_follow_the_page(bot, play, show, admin, monkeypatch):
+    monkeypatch.setattr("runs.pages.run.MOST_FAILURES_AT_ONCE", 1)
+    run = play(suite(bot, asks("A"), asks("B")), A="no", B="never")
+    assert 'id="cause-' not in show(run).text and "only=causes" in show(run).text
+    fetched = admin.get(run.get_absolute_url(), {"only": "causes"}, headers={"HX-Request": "true"}).text
+    assert 'id="cause-' in fetched and 'id="results"' not in fetched

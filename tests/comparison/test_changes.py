@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from agents.models import Agent
@@ -49,9 +51,9 @@ def test_the_same_words_with_another_tool_call_are_not_the_same_reply(bot, play,
     document = suite(bot, asks("A", {"tool": "book", "arguments": {"city": "Oslo"}}))
     for city in ("Oslo", "Lima"):
         run = play(document, A={"replies": ["Done"], "tool_calls": [{"name": "book", "arguments": {"city": city}}]})
-    assert (
-        f'The tool calls differ from run {run.pk - 1} In run {run.pk - 1} Tool callsbook {{"city": "Oslo"}}'
-        in words(show(run))
+    said = words(show(run))
+    assert re.search(
+        rf"The tool calls differ from run {run.pk - 1} In run \d+ .*book.*Oslo This run .*book.*Lima", said
     )
 
 

@@ -132,7 +132,7 @@ TESTS = st.lists(st.tuples(st.sampled_from("abcdef"), st.sampled_from("xyz")), u
 
 @given(TESTS, TESTS, st.booleans())
 def test_no_test_is_paired_twice_and_an_id_wins_over_a_name(now, then, by_name_too):
-    rows, others = ([Row(n, uid, "", name, "", False) for n, (uid, name) in enumerate(tests)] for tests in (now, then))
+    rows, others = ([Row(n, uid, "", name, "") for n, (uid, name) in enumerate(tests)] for tests in (now, then))
     found = match(rows, others, by_name_too=by_name_too)
     assert len(set(found.values())) == len(found)
     for row in rows:

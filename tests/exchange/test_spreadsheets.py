@@ -149,6 +149,16 @@ def test_a_column_that_is_not_understood_is_listed_and_its_tests_say_so():
     ]
 
 
+@pytest.mark.parametrize(
+    ("column", "cell", "is_lost"),
+    [("Expected action", "refund", False), ("Expected action", "Asks why", True), ("Expected status", "open", True)],
+)
+def test_an_expectation_is_never_left_out_quietly_and_an_action_is_a_tool_if_written_as_one(column, cell, is_lost):
+    (test,) = source_of(f"S.No,TC ID,Scenario,User,{column},Actual result\n1,TC-1,Refund,Hi,{cell},x").document.tests
+    assert (test.name, len(test.lost)) == ("Refund", is_lost)
+    assert [condition.tool for condition in test.turns[0].conditions] == ([] if is_lost else ["refund"])
+
+
 def test_the_command_line_says_what_columns_hold_and_picks_an_encoding(bring, command):
     options = "--column", "frage=user", "--column", "#2=slot:price", "--encoding", "cp1251"
     assert bring("Frage;Wert\nя;5\n".encode("cp1251"), *options).code == 0

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,14 +12,18 @@ from studio.lib.text import normalise
 UNKNOWN, IGNORE = "", "ignore"
 # For each use, its words on the page and the names that columns with it usually have.
 _USES = {
-    "test": ("Test name", "testname name testcase testcasename case scenario conversation dialog dialogue title"),
+    "test": (
+        "Test name",
+        "testname name testcase testcasename case scenario testscenario scenarioname conversation dialog "
+        "dialogue title",
+    ),
     "turn": ("Turn number", "step turnnumber stepnumber turnno stepno"),
     "user": (
         "The user’s message",
         "usersays usermessage usersmessage userinput userutterance message question input prompt query utterance "
         "customer me",
     ),
-    "tags": ("Tags", "tag labels category"),
+    "tags": ("Tags", "tag labels category module feature"),
     "starting_slots": ("Slots set before turn 1", "initialslots slotsbefore"),
     "contains": ("Reply contains", "mustcontain shouldcontain includes botreplycontains responsecontains"),
     "not_contains": ("Reply does not contain", "doesnotcontain mustnotcontain shouldnotcontain notcontain excludes"),
@@ -29,25 +33,31 @@ _USES = {
     "criterion": ("Reply meets a criterion", "criteria semantic rubric"),
     "ignore_case": ("Ignore case (yes or no)", "anycase"),
     "slot": ("Slots", "slotvalue slotvalues"),
-    "tool": ("Tool is called", "tools toolcall toolcalls"),
+    "tool": ("Tool is called", "tools toolcall toolcalls functioncall"),
     "not_tool": ("Tool is not called", "toolnotcalled forbiddentool forbiddentools"),
     "event": ("Event happens", "events intent"),
     "button": ("Button is offered", "buttons"),
     "max_seconds": ("Most seconds for the reply", "replytime maxreplytime"),
     "judge": ("Judge", "judges llmjudge"),
     "script": ("Script", "scripts customscript"),
-    IGNORE: ("Not a check: leave it out", "note notes comment comments description owner author status priority"),
+    IGNORE: (
+        "Not a check: leave it out",
+        "note notes comment comments remark remarks description testdescription testcasedescription owner author "
+        "tester testedby date status priority severity result passfail actual actualresult actualreply actualresponse "
+        "actualbotresponse defect defectid bugid sno srno slno",
+    ),
 }
 USES = {use: words for use, (words, _) in _USES.items()}
 # These say what the bot should reply, and not how strictly.
 _REPLY_NAMES = "reply response answer output bot assistant botreply botresponse botsays botanswer botsreply"
-_ID_NAMES = ("id", "testid", "caseid", "testcaseid", "conversationid")
+_ID_NAMES = ("id", "testid", "caseid", "testcaseid", "tcid", "scenarioid", "conversationid")
 _USUAL = {
     **dict.fromkeys([*_REPLY_NAMES.split(), "expected", "expectedresult"], "exact"),
     **dict.fromkeys(_ID_NAMES, "test"),
     **{plain_name(name): use for use, (words, names) in _USES.items() for name in (use, words, *names.split())},
 }
 _ONE_SLOT = re.compile(r"(?:expected\s+)?slot\s*[:.]\s*(\S.*)", re.IGNORECASE | re.DOTALL)
+_TOOL_NAME = re.compile(r"[a-z][\w.-]*(\(.*\))?", re.DOTALL)
 ONLY_ONE = ("test", "turn", "user", "ignore_case")
 
 
@@ -60,7 +70,7 @@ def usual_use(name: str) -> str:
     if plain in _USUAL:
         return _USUAL[plain]
     use = _USUAL.get(plain.removeprefix("expected"), UNKNOWN)
-    return UNKNOWN if use in ONLY_ONE else use
+    return UNKNOWN if use in (*ONLY_ONE, IGNORE) else use
 
 
 def is_use(use: str) -> bool:
@@ -92,6 +102,13 @@ class Column(NamedTuple):
         return _key(key) in (f"#{self.place + 1}", _key(self.name))
 
 
+def _guess(name: str, cells: Iterable[str]) -> str:
+    """An expected action is a tool if it is written as one. It is as often a sentence about the reply."""
+    if plain_name(name) in ("expectedaction", "expectedactions") and all(map(_TOOL_NAME.fullmatch, cells)):
+        return "tool"
+    return usual_use(name)
+
+
 def columns_of(table: Table, chosen: Mapping[str, str]) -> list[Column]:
     names = table.header.cells
     wanted, times = {_key(name): use for name, use in chosen.items()}, Counter(map(_key, names))
@@ -100,7 +117,8 @@ def columns_of(table: Table, chosen: Mapping[str, str]) -> list[Column]:
         number = f"#{place + 1}"
         use = wanted.get(number, wanted.get(_key(name)))
         key = name if name and times[_key(name)] == 1 else number
-        columns.append(Column(place, name, key, usual_use(name) if use is None else use, use is not None))
+        cells = (cell for row in table.rows if (cell := row.cell(place).strip()))
+        columns.append(Column(place, name, key, _guess(name, cells) if use is None else use, use is not None))
     # A guess gives way to a choice, and a test's number to its name.
     for use in ONLY_ONE:
         rivals = [column for column in columns if column.use == use]

@@ -156,7 +156,9 @@ class Sheet:
             if column.use == IGNORE:
                 suite.lose(header, f"The column “{label}” is left out.")
             elif column.is_exact_by_guess:
-                suite.note(header, f"“{label}” is taken as the exact reply. For a looser check, give it another use.")
+                suite.note(
+                    header, f"“{label}” is taken as the exact reply. If it has only a part, choose “Reply contains”."
+                )
             elif column.use in ("contains", "not_contains"):
                 for row in (row for row in self.table.rows if "\n" in row.cell(column.place).strip()):
                     suite.note_once(
