@@ -56,12 +56,13 @@ def _columns(layout: Layout) -> list[tuple[str, list[str], str]]:
 def load_examples(request: Request, kind: str, pk: int) -> HttpResponse:
     agent = editable_agent(request, kind, pk)
     limits = {"most_megabytes": MOST_BYTES // 1_000_000, "most_examples": MOST_EXAMPLES}
-    context: dict[str, Any] = page_context(request, agent) | limits | {"encodings": ENCODINGS}
+    context: dict[str, Any] = page_context(request, agent) | limits
+    context |= {"encodings": ENCODINGS, "encoding": word(request, "encoding")}
     is_confirmed = bool(word(request, "confirm"))
     try:
         if request.method == "POST":
             name, content = _posted_file(request)
-            file = File(name, content, encoding=word(request, "encoding"))
+            file = File(name, content, encoding=context["encoding"])
             table, note = table_of_examples(file, number(request, "header"))
             layout = _layout(request, agent, table)
             context |= {"name": name, "content": b64encode(content).decode(), "note": note}

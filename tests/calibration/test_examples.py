@@ -87,7 +87,9 @@ def test_a_reviewer_measures_judges_but_not_scripts_and_a_viewer_only_reads(judg
 
 def test_a_guessed_encoding_is_shown_and_can_be_corrected(judge, upload):
     content = "reply;label\nGrüße aus Köln;pass".encode("cp1252")
-    assert "labels.csv is not UTF-8" in upload(judge, content, confirm="").text
+    guessed = upload(judge, content, confirm="").text
+    assert "labels.csv is not UTF-8" in guessed
+    assert 'value="utf-8" selected' not in guessed
     upload(judge, content, encoding="cp1251")
     assert Review.objects.get().conversation[0]["reply"]["texts"] == ["GrьЯe aus Kцln"]
     assert "This is not UTF-8 text" in upload(judge, content, encoding="utf-8").text

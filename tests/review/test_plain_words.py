@@ -16,7 +16,7 @@ def test_a_result_shows_what_each_judge_was_asked_and_how_much_it_saw(play, revi
 def test_a_verdict_leads_to_its_judge_unless_rewriting_that_would_not_change_it(play, reviewer, load, document):
     run = play(case("Shared", turn("Hi", JUDGED)), case("Own", turn("Hi", JUDGED | {"instructions": "Kind?"})))
     shared, own = (result.get_absolute_url() for result in run.results.order_by("position"))
-    link = f'{Agent.objects.get().get_absolute_url()}#text"'
+    link = f'{Agent.objects.get().get_absolute_url()}#write"'
     assert link in reviewer.get(shared).text
     assert link not in reviewer.get(own).text
     assert "instructions of its own" in reviewer.get(own).text

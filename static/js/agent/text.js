@@ -29,8 +29,8 @@ const view = new cm.EditorView({
 box.hidden = true;
 let hasCursor = false;
 holder.addEventListener("focusin", () => (hasCursor = true));
-// "Rewrite this judge" leads here.
-if (location.hash === "#text") {
+// "Rewrite this judge" leads here. No element has that id, or the browser would take the focus away again.
+if (location.hash === "#write") {
   view.dispatch({ selection: { anchor: view.state.doc.length } });
   view.focus();
 }
