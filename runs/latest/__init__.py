@@ -45,7 +45,8 @@ class Latest:
         results = Result.objects.filter(case=self.case, run__bot=bot, row_uid__in=rows).order_by(*NEWEST_REPLIES_FIRST)
         newest = results.values_list("pk", "run__replied_at").first()
         if newest and not (talk and talk.updated_at > newest[1]):
-            self.result = Result.objects.select_related("run").filter(pk=newest[0]).first()
+            # The two large fields are needed only until what was heard in a finished run has been kept.
+            self.result = Result.objects.select_related("run").defer("test", "run__plan").filter(pk=newest[0]).first()
         else:
             self.talk = talk
 

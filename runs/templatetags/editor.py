@@ -1,6 +1,7 @@
 """How the editor, which is of a lower layer, shows the last replies and verdicts."""
 
 from collections.abc import Collection
+from html import escape
 from typing import Any
 
 from django import template
@@ -10,13 +11,12 @@ from conditions.offers import offers
 from runs.folding import folded_line
 from runs.latest import Latest
 from runs.latest.overlay import EditorStep
+from runs.models import WAITING
 from studio.bots.models import Bot
 from studio.lib.conversation import Reply
-from studio.lib.routes import path_to
 from studio.suites.models import Case
 
 register = template.Library()
-register.simple_tag(path_to)
 
 _FOLDED = (
     '<li id="turn-{0}" class="turn" data-turn="{0}" data-folded>'
@@ -44,6 +44,7 @@ def latest_conversation(case: Case, bot: Bot | None, selected_turn: int | None, 
         "steps": steps,
         "answered": len(answered),
         "troubled": next(iter(troubled), None),
+        "awaited": next((step for step in steps if step.status == WAITING), None),
         "outdated": [step for step in steps if step.is_outdated],
         "selected": selected,
         "offers": offered,
@@ -60,3 +61,9 @@ def folded_steps(steps: list[EditorStep], numbers: range, kept: Collection[int])
         else (step, SafeString(_FOLDED.format(step.turn.pk, folded_line(step))))
         for step in steps
     ]
+
+
+@register.filter
+def as_options(names: list[str]) -> SafeString:
+    """A bot may have thousands, too many for a loop in a template."""
+    return SafeString("".join(f'<option value="{escape(name)}">' for name in names))

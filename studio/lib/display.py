@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import Any
 
 from django.utils.html import escape, format_html
@@ -25,6 +26,7 @@ _STYLES = {
 }
 
 
+@lru_cache(256)
 def _sign(character: str) -> str:
     name = unicodedata.name(character, {"\n": "line break", "\t": "tab"}.get(character, "control character")).lower()
     sign = _SIGNS.get(character) or ("NBSP" if character == "\xa0" else f"U+{ord(character):04X}")
@@ -37,12 +39,9 @@ def visible(text: str, spaces: bool = False) -> SafeString:
     start, end = len(text) - len(text.lstrip(" ")), len(text.rstrip(" "))
     if text.isascii() and text.isprintable() and (start, end) == (0, len(text)) and not spaces:
         return SafeString(html.escape(text))
-    return mark_safe(
-        "".join(
-            _sign(c) if is_invisible(c) or (c == " " and (spaces or not start <= i < end)) else escape(c)
-            for i, c in enumerate(text)
-        )
-    )
+    shown = {ord(c): _sign(c) if is_invisible(c) or (spaces and c == " ") else html.escape(c) for c in set(text)}
+    inner = text[start:end]
+    return mark_safe(_sign(" ") * start + inner.translate(shown) + _sign(" ") * (len(text) - start - len(inner)))
 
 
 def _stretches(before: str, after: str) -> Iterator[tuple[bool, str, str]]:

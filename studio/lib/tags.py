@@ -13,6 +13,7 @@ from django.utils.timesince import timesince
 
 from studio.lib import bubbles, display, text
 from studio.lib.placeholders import in_brief, spelt
+from studio.lib.routes import path_to
 from studio.lib.text import write_cell
 from studio.lib.words import in_words, split_after_sentence
 
@@ -41,6 +42,7 @@ register.filter("visible", display.visible)
 register.filter("highlight", bubbles.highlight)
 register.filter("if_long", bubbles.if_long)
 register.filter("with_quotes", bubbles.with_quotes)
+register.simple_tag(path_to)
 register.simple_tag(display.side_by_side)
 register.simple_tag(display.changes)
 register.simple_tag(display.sentence)

@@ -55,6 +55,14 @@ def test_a_test_is_written_put_right_and_run_without_the_mouse(opened):
     expect(card(page, 1)).to_be_focused()
     keys(page, "Shift+N", then=composer)
     expect(page.get_by_text("Start the conversation")).to_be_visible()
+    keys(page, *"hi", "Enter", then=composer)
+    page.get_by_label("Check the words You said").press("Enter")
+    expect(page.locator("#panel").get_by_text("Checked")).to_be_focused()
+
+    page.locator("#add-simulated").press("Enter")
+    page.get_by_label("Goal").fill("A long story")
+    keys(page, "Escape", then=page.get_by_label("Goal"))
+    keys(page, "Escape", then=page.locator("#add-simulated"))
 
 
 def test_a_long_test_shows_where_it_failed_and_keeps_its_place(opened):

@@ -3,6 +3,9 @@ import { on, onRequest, succeeded } from "../events.js";
 
 const composer = document.getElementById("composer");
 
+// After every update htmx would give it the focus again.
+addEventListener("focusout", () => composer?.user.removeAttribute("autofocus"), { once: true });
+
 // A click on "+ Check" leaves the cursor in the box.
 on("mousedown", ".offers button", (_, event) => composer.contains(document.activeElement) && event.preventDefault());
 

@@ -1,26 +1,31 @@
-// What is typed into a form among the turns is never thrown away unasked.
+// What is typed into a form among the turns, or in a dialog, is never thrown away unasked.
 import { on, onRequest } from "../events.js";
 import { complain } from "../toasts.js";
 import { isEdited } from "./saving.js";
 
+const PLACES = "#turns .slot, #dialog";
 // The form is drawn afresh when its kind changes, so the mark goes on its slot.
 const typedIn = new WeakSet();
 const typedTexts = (form) => [...form.querySelectorAll("textarea, input[type=text]")].map((box) => box.value).filter(Boolean);
 const hasDraft = (slot) => typedIn.has(slot) && typedTexts(slot).length > 0;
 
-on("input", "#turns .slot", (slot, { target }) => {
+on("input", PLACES, (slot, { target }) => {
   if (target.matches("textarea, input[type=text]")) typedIn.add(slot);
   slot.querySelector("[data-escape-warning]")?.remove();
 });
-onRequest("before:swap", ({ target }) => target?.matches?.(".slot:empty") && typedIn.delete(target));
+onRequest("before:swap", ({ target }) => target?.matches?.(".slot:empty, #dialog:not([open])") && typedIn.delete(target));
 
-on("keydown", "#turns .slot", (slot, { key, isComposing, repeat }) => {
-  if (key !== "Escape" || isComposing || repeat) return;
-  if (!hasDraft(slot) || slot.querySelector("[data-escape-warning]")) return slot.querySelector("[data-close]").click();
+on("keydown", PLACES, (slot, event) => {
+  if (event.key !== "Escape" || event.isComposing) return;
+  const mayClose = !hasDraft(slot) || slot.querySelector("[data-escape-warning]");
+  if (mayClose && slot.open && !event.repeat) return;
+  event.preventDefault();
+  if (event.repeat) return;
+  if (mayClose) return slot.querySelector("[data-close]").click();
   slot.querySelector("form").append(document.getElementById("escape-warning").content.cloneNode(true));
   slot.querySelector("[data-escape-warning]").scrollIntoView({ block: "nearest" });
 });
-on("focusout", "#turns .slot", (slot, { relatedTarget }) => {
+on("focusout", PLACES, (slot, { relatedTarget }) => {
   if (relatedTarget && !slot.contains(relatedTarget)) slot.querySelector("[data-escape-warning]")?.remove();
 });
 
@@ -45,6 +50,6 @@ onRequest("after:swap", (ctx) => {
 });
 
 addEventListener("beforeunload", (event) => {
-  const slots = [...document.querySelectorAll("#turns .slot")];
+  const slots = [...document.querySelectorAll("#turns .slot, #dialog[open]")];
   if (document.getElementById("composer")?.user.value || slots.some(hasDraft)) event.preventDefault();
 });

@@ -2,7 +2,7 @@
 import { on, onRequest, succeeded } from "../events.js";
 import { selectedTurn } from "./selecting.js";
 
-const FIRST_FIELDS = ["[aria-invalid=true]", ".first-line :is(input, textarea)", "select:not([name=kind])", "input:not([type=hidden])", "button"];
+const FIRST_FIELDS = ["[aria-invalid=true]", ".first-line :is(input, textarea)", "select:not([name=kind])", "textarea, input:not([type=hidden])", "button"];
 const isLost = () => document.activeElement === document.body || !document.activeElement.checkVisibility();
 const cardOf = (turn) => turn?.querySelector(":scope > section, :scope > button");
 const home = () => cardOf(selectedTurn()) ?? document.getElementById("composer")?.user;
