@@ -17,7 +17,7 @@ from studio.suites.auditing import record_cases
 from studio.suites.copying import copy_cases, free_name, move_cases
 from studio.suites.dialogs import unfinished_dialog
 from studio.suites.editor import editor_fragment
-from studio.suites.finding import live_case
+from studio.suites.finding import live_case, lock_cases
 from studio.suites.forms import CaseForm, split_tags
 from studio.suites.models import UNTITLED, Case, Suite, Tag, next_position
 from studio.suites.spec import CaseSettings
@@ -57,7 +57,7 @@ def first_case(request: Request, pk: int) -> HttpResponse:
 @allow(get=Role.AUTHOR, post=Role.AUTHOR)
 @transaction.atomic
 def case_settings(request: Request, pk: int) -> HttpResponse:
-    Case.objects.filter(pk=pk).select_for_update().first()
+    lock_cases(pk=pk)
     case = live_case(pk)
     form = CaseForm(request.POST or None, saved=CaseSettings(**case.own_data))
     if dialog := unfinished_dialog(request, form, "Test settings"):
@@ -72,7 +72,7 @@ def case_settings(request: Request, pk: int) -> HttpResponse:
 @allow(post=Role.AUTHOR)
 @transaction.atomic
 def dismiss_lost(request: Request, pk: int) -> HttpResponse:
-    Case.objects.filter(pk=pk).select_for_update().first()
+    lock_cases(pk=pk)
     case = live_case(pk)
     if case.settings.pop("lost", None):
         case.save(update_fields=["settings"])
