@@ -110,6 +110,7 @@ def test_a_split_message_can_be_checked_whole():
     [
         ({"contains": "<b> </b>", "plain_text": True}, "every reply would match"),
         ({"contains": "a", "message": 1, "any_message": True}, "cannot look at one message"),
+        ({"contains": "a", "message": 1, "unsplit": True}, "keep split messages whole"),
         ({"slot": "a", "last_value": True}, "this_turn"),
     ],
 )
@@ -153,7 +154,7 @@ def test_same_type_holds_for_each_way_of_matching_text(match, value, expected):
     assert outcomes(condition | {"same_type": True}, reply) == expected
 
 
-@pytest.mark.parametrize(("wanted", "given"), [("caf\u00e9", "cafe\u0301"), ("cafe\u0301", "caf\u00e9")])
+@pytest.mark.parametrize(("wanted", "given"), [("caf\u00e9", "cafe\u0301"), ("cafe\u0301.a", "caf\u00e9.a")])
 def test_a_slot_that_is_given_a_value_is_found_however_its_name_is_composed(wanted, given):
     reply = says(slots={given: 1}, events=[{"type": "slot", "name": given, "value": 1}], reports_assignments=True)
     assert outcomes({"slot": wanted, "value": 1, "this_turn": True}, reply) == HOLDS

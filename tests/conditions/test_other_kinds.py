@@ -2,7 +2,10 @@ import pytest
 
 from agents import shared
 from conditions.kinds import read_condition
+from conditions.verdicts import Verdict
+from studio.lib.conversation import Outcome
 from studio.lib.loop import wait_for
+from studio.lib.masking import Masker
 from studio.lib.spec import FieldError
 from tests.support.checks import CANNOT_TELL, DOES_NOT_HOLD, HOLDS, outcomes, says, verdict_on
 
@@ -137,3 +140,24 @@ def test_a_reply_of_loose_buttons_alone_is_one_message():
 def test_a_slow_reply_fails_only_if_turnproof_standing_still_cannot_explain_it(frozen, expected):
     assert outcomes({"max_seconds": 2}, says("Hi", seconds=5, frozen_seconds=frozen)) == expected
     assert outcomes({"max_seconds": 5}, says("Hi", seconds=5, frozen_seconds=frozen)) == HOLDS
+
+
+def test_a_number_that_was_never_filled_in_is_an_error():
+    assert outcomes({"max_seconds": "{{ limit }}"}, says("Hi")) == CANNOT_TELL
+
+
+@pytest.mark.parametrize("match", ["equals", "contains", "regex"])
+def test_a_variable_in_a_button_is_taken_literally(match):
+    filled = read_condition({"button": "{{ title }}", "match": match}).filled({"title": "Pay (now)"})
+    assert outcomes(filled.as_data(), says("Hi", buttons=[{"title": "Pay (now)", "payload": None}])) == HOLDS
+
+
+def test_a_missing_event_lists_only_the_details_that_were_checked():
+    reply = says("Hi", events=[{"type": "intent", "name": "pay", "confidence": 0.5}])
+    assert verdict_on({"event": "pay", "after": ["greet"]}, reply).message.endswith('Events: "intent pay".')
+
+
+def test_a_verdict_is_stored_without_its_evidence_and_its_empty_parts():
+    stored = {"outcome": "failed", "message": "No."}
+    assert Verdict(Outcome.FAILED, "No.", request="abc", final=True).as_data(Masker()) == stored
+    assert Verdict(Outcome.FAILED, "No.", evidence={"prompt": "?"}).as_data(Masker()) == stored | {"has_evidence": True}

@@ -164,3 +164,34 @@ def test_values_of_different_shapes_differ(expected, actual):
 def test_a_slot_that_is_no_number_is_named_as_the_cause():
     verdict = verdict_on({"slot": "a", "match": "less", "value": 3}, says(slots={"a": "many"}))
     assert (verdict.outcome, "which is not a number" in verdict.message) == ("error", True)
+
+
+GIVEN_OSLO = {"slot": "city", "value": "Oslo", "this_turn": True}
+
+
+def giving(value, **parts):
+    return says(events=[{"type": "slot", "name": "city", "value": value}], **parts)
+
+
+def test_no_assignment_is_a_failure_only_where_this_reply_would_have_shown_one():
+    assert outcomes(GIVEN_OSLO, says(slots={}, events=[], reports_assignments=True)) == DOES_NOT_HOLD
+    assert outcomes(GIVEN_OSLO, giving("Lima", slots={}), says(slots={})) == CANNOT_TELL
+
+
+def test_what_a_slot_was_given_counts_before_what_it_changed_to():
+    assert outcomes(GIVEN_OSLO, says(slots={}), giving("Lima", slots={"city": "Oslo"})) == DOES_NOT_HOLD
+
+
+def test_a_change_cannot_be_told_after_a_turn_that_reported_no_slots():
+    verdict = verdict_on(GIVEN_OSLO, says("Hi"), says(slots={"city": "Oslo"}))
+    assert (verdict.outcome, "in the turn before" in verdict.message) == ("error", True)
+
+
+def test_a_slot_that_only_had_to_be_set_shows_no_expected_value():
+    verdict = verdict_on({"slot": "city"}, says(slots={}))
+    assert (verdict.message, verdict.comparisons) == ("Slot city is not set.", [])
+
+
+def test_expected_and_actual_text_are_shown_as_they_are():
+    [row] = verdict_on({"slot": "a", "value": ""}, says(slots={"a": "5"})).comparisons
+    assert (row.expected, row.actual) == ("", "5")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agents.toolkit import Toolkit
-from conditions.across import on_every
+from conditions.across import on_every, on_some
 from conditions.kinds import read_condition
 from conditions.scene import Scene
 from conditions.verdicts import Verdict
@@ -201,3 +201,8 @@ def test_one_reply_is_enough_to_mark_a_verdict_as_reused_or_to_stop_the_run():
     one, other = Verdict(Outcome.FAILED, "", fatal=True, reused=True), Verdict(Outcome.FAILED, "")
     whole = on_every([other, one])
     assert (whole.fatal, whole.reused) == (True, True)
+
+
+def test_negated_every_asks_the_same_question_as_some_and_plain_every_another():
+    verdicts = [Verdict(Outcome.PASSED, "", request=request) for request in "ab"]
+    assert on_every(verdicts, negated=True).request == on_some(verdicts).request != on_every(verdicts).request
