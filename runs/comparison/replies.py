@@ -46,6 +46,11 @@ class Beside:
         return " and ".join(label for part, label in PARTS.items() if part in changed)
 
     @property
+    def doings_may_explain(self) -> bool:
+        """A verdict turned on the same words, and it is not one that shows expected beside actual by itself."""
+        return self.says_the_same and any(not check.spec.plain for check in self.flipped.values())
+
+    @property
     def texts(self) -> tuple[str, str] | None:
         """The other run's and this one's, where nothing but the text needs to be shown."""
         here, there = self.here.reply, self.there.reply

@@ -22,3 +22,9 @@ onRequest("after:swap", () => {
   for (const field of fields) field.value = field.value.replace(OURS, "{{bot_session}}");
   for (const role of document.querySelectorAll("#spots select")) if (role.value === "session") role.value = "bot_session";
 });
+
+// A bot can be tried before anyone has thought of a name for it.
+document.addEventListener("change", ({ target }) => {
+  const name = document.getElementById("id_name");
+  if (target.id === "id_url" && !name.value) name.value = target.value.replace(/^\w+:\/\//, "").split(/[/?#]/)[0].split("@").pop();
+});

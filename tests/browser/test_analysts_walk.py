@@ -120,19 +120,19 @@ def test_an_analyst_connects_a_bot_builds_a_suite_and_finds_why_it_regressed(tmp
     assert analyst.clicks() == 9
 
     for message in ("A small veggie", "A large one"):
-        follow(page, "Pizza bot tests")
-        press(page, "New test")
+        with page.expect_navigation():
+            page.get_by_role("button", name="New test").click()
         analyst.say(message)
         analyst.check("size")
-    assert analyst.clicks() == 2 * 3
+    assert analyst.clicks() == 2 * 2
 
     import_the_spreadsheet(page)
     assert analyst.clicks() == 4
 
-    page.keyboard.press("Control+Enter")
+    page.keyboard.press("Shift+R")
     expect(page.locator(".progress")).to_contain_text("6 of 6 passed")
     pizzeria.has_regressed = True
-    page.keyboard.press("Control+Enter")
+    page.keyboard.press("Shift+R")
     expect(page.locator(".progress")).to_contain_text("1 of 6 passed")
     expect(page.locator("#summary")).to_contain_text("5 newly failing")
     expect(page.locator("#causes a")).to_contain_text(["The slot size", "The same wrong reply: “Pardon me?”"])

@@ -1,6 +1,7 @@
 import json
 
 import yaml
+from aiohttp import web
 from playwright.sync_api import expect
 
 from tests.bots.http.shapes import KEY, Desk, Stateless, Streaming, Ticketed
@@ -104,3 +105,12 @@ def test_the_editor_checks_a_greeting_keeps_the_session_and_warns_of_what_is_not
     page.get_by_label("Kind of condition").select_option("tool")
     page.get_by_label("Tool name").fill("refund")
     expect(page.get_by_text("mapping does not say where tool calls are").first).to_be_visible()
+
+
+def test_an_address_is_enough_to_try_and_a_bot_that_wants_another_body_gets_advice(page, studio, serve):
+    bot = serve(lambda _: web.json_response({"error": "input is required"}, status=422))
+    page.goto(f"{studio.url}/bots/new/?kind=http")
+    page.get_by_label("Address", exact=True).fill(f"{bot.url}/chat")
+    page.get_by_role("button", name="Test connection").click()
+    expect(page.locator("#trial")).to_contain_text("It seems to expect another request")
+    expect(page.get_by_label("Name", exact=True)).to_have_value(f"127.0.0.1:{bot.port}")

@@ -154,7 +154,7 @@ class HttpBot(BotWithHeaders):
 
     def trial_details(self, message: str, session: Session, line: Line) -> dict[str, Any]:
         if line.answer is None:
-            return {}
+            return {"is_misshapen": bool(line.wire) and line.wire[-1].get("status") in (400, 415, 422)}
         is_greeting = self.greets and not session.is_greeted
         trial = self.trial("" if is_greeting else message, line.wire, line.answer.text)
         trial |= {"is_whole": line.answer.is_whole, "is_greeting": is_greeting}
