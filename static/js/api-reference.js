@@ -1,8 +1,11 @@
+// Swagger UI's headings skip the second level.
+new MutationObserver(() => {
+  for (const heading of document.querySelectorAll("h3.opblock-tag, .models > h4")) heading.ariaLevel = 2;
+}).observe(document.getElementById("reference"), { childList: true, subtree: true });
+
 SwaggerUIBundle({
   dom_id: "#reference",
   spec: JSON.parse(document.getElementById("schema").textContent),
-  // Its headings go from the first level to the third.
-  onComplete: () => document.querySelectorAll("h3.opblock-tag").forEach((heading) => (heading.ariaLevel = 2)),
   validatorUrl: null,
   defaultModelsExpandDepth: 0,
 });

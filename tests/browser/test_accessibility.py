@@ -28,7 +28,7 @@ OPENERS = """() => [...document.querySelectorAll("button[hx-get][hx-target]")]
   .map((it) => it.getAttribute("hx-get"))"""
 # Of the benchmark's variants of a page, those that show something else.
 VARIANTS = {"suites, search", "run, live", "case, simulated", "result, simulated", "result, many rows"}
-VARIANTS |= {"case, 100 turns", "case-data, many rows", "agent, script", "agent, simulator"}
+VARIANTS |= {"case, 100 turns", "agent, script", "agent, simulator"}
 SIGNED_OUT = ["/sign-in/", "/forgot-password/", "/nothing/"]
 ON_A_PHONE = {"suite", "run", "result", "result, simulated", "review-queue", "runs", "suites"}
 

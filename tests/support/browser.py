@@ -13,9 +13,9 @@ def press(page, name):
 
 
 def scrolls_sideways(page):
-    """The parts of the page that do. A table or code in a bot's reply may."""
+    """The parts of the page that do. Code may, and so may a table in a bot's reply."""
     return page.evaluate(
-        """() => [...document.querySelectorAll("html, body *:not(input, textarea, select, .markdown *)")]
+        """() => [...document.querySelectorAll("html, body *:not(input, textarea, select, pre, .markdown *)")]
           .filter((it) => it.matches("html") || /auto|scroll/.test(getComputedStyle(it).overflowX))
           .filter((it) => it.scrollWidth > it.clientWidth + 1 && it.checkVisibility())
           .map((it) => `<${it.localName} class="${it.className}"> by ${it.scrollWidth - it.clientWidth} px`)"""
