@@ -1,9 +1,10 @@
 """Removes old runs, if an admin has set a rule."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, Max, OuterRef, Q, QuerySet
+from django.db.models import Exists, Max, OuterRef, QuerySet
 from django.utils import timezone
 
 from runs.comparison.baselines import whole_runs
@@ -13,18 +14,12 @@ from studio.accounts.audit import Actor, Channel, Topic, acting_as, record
 RESULTS_AT_A_TIME = 200
 
 
-def _has_a_last_word() -> Q:
-    """A run with a test's newest result. Without it, the list of tests would show an older one as the test's state."""
-    newer_whole = whole_runs().filter(suite=OuterRef("suite"), bot=OuterRef("bot"), pk__gt=OuterRef("pk"))
-    newer = Result.objects.filter(
-        Q(row_uid=OuterRef("row_uid")) | Q(starts_whole_test=True),
-        case=OuterRef("case"),
-        run__bot=OuterRef("run__bot"),
-        run__gt=OuterRef("run"),
-    )
-    live = Result.objects.filter(run=OuterRef("pk"), case__isnull=False, case__deleted_at=None)
-    newest = live.filter(~Exists(newer.exclude(run__scope=Run.Scope.REGRADE)))
-    return Q(bot__isnull=False) & ~Q(scope=Run.Scope.REGRADE) & ~Exists(newer_whole) & Exists(newest)
+def _with_newest_results() -> QuerySet[Result, Any]:
+    """The runs, since the last whole one, without which the list of tests would show an older result as a test's."""
+    newer_whole = whole_runs().filter(suite=OuterRef("suite"), bot=OuterRef("bot"), pk__gte=OuterRef("pk"))
+    since = Run.objects.filter(~Exists(newer_whole), suite__isnull=False, bot__isnull=False)
+    results = Result.objects.filter(run__in=since.exclude(scope=Run.Scope.REGRADE), case__deleted_at=None).order_by()
+    return results.values("case", "row_uid", "run__bot").annotate(last=Max("run")).values("last")
 
 
 def prunable(days: int) -> QuerySet[Run]:
@@ -35,13 +30,14 @@ def prunable(days: int) -> QuerySet[Run]:
     regrading = Run.objects.filter(finished_at=None, scope=Run.Scope.REGRADE)
     for kept in (
         *(series.annotate(last=Max("pk")).values("last") for series in (saved, from_files)),
+        _with_newest_results(),
         Review.objects.exclude(verdict=None).values("verdict__run"),
         Overruling.objects.values("result__run"),
         # Its replies are being graded again.
         Result.objects.filter(run__in=regrading).exclude(source=None).values("source__run"),
     ):
         runs = runs.exclude(pk__in=kept)
-    return runs.exclude(_has_a_last_word())
+    return runs
 
 
 @transaction.atomic
