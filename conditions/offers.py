@@ -10,6 +10,7 @@ from conditions.spec import ConditionSpec
 from conditions.values import differences, spelt
 from studio.lib.conversation import PARTS, Reply, event_name, fingerprint
 from studio.lib.masking import MASK
+from studio.lib.words import in_words
 
 MOST_SENTENCES, LONGEST_SENTENCE = 3, 200
 _BETWEEN_SENTENCES = re.compile(r"(?<=[.!?؟])\s+|(?<=[。！？])|[\r\n]+")
@@ -68,7 +69,7 @@ def offers(
     slots = [
         Offer(
             name,
-            spelt(value),
+            in_words(value),
             {"slot": name, **_unless_masked(value=value)},
             is_old=fingerprint(earlier_slots.get(name)) == fingerprint(value),
         )
@@ -77,11 +78,11 @@ def offers(
     tools = []
     for call in reply.tool_calls or ():
         arguments = call["arguments"] if isinstance(call["arguments"], dict) else {}
-        detail = " · ".join(f"{name}: {spelt(value)}" for name, value in arguments.items())
+        detail = " · ".join(f"{name}: {in_words(value)}" for name, value in arguments.items())
         tools.append(Offer(call["name"], detail, {"tool": call["name"], **_unless_masked(arguments=arguments)}))
     events = []
     for event in reply.events or ():
-        more = [f"{key}: {spelt(value)}" for key, value in event.items() if key not in ("type", "name")]
+        more = [f"{key}: {in_words(value)}" for key, value in event.items() if key not in ("type", "name")]
         condition = {"event": event_name(event), "type": event["type"]}
         events.append(Offer(event_name(event), " · ".join([event["type"], *more]), condition))
     buttons = [Offer(button["title"], "", {"button": button["title"]}) for button in reply.buttons or ()]

@@ -96,10 +96,10 @@ def test_the_editor_checks_a_greeting_keeps_the_session_and_warns_of_what_is_not
     page.get_by_role("link", name="Suite", exact=True).click()
     page.get_by_role("link", name="Greeted").click()
     page.get_by_role("button", name="greeting").click()
-    expect(page.get_by_text("Heard 0 before")).to_be_visible()
+    expect(page.locator("#turns").get_by_text("Heard 0 before")).to_be_visible()
     page.get_by_label("What the user says next").fill("And then?")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("Heard 3 before")).to_be_visible()
+    expect(page.locator("#turns").get_by_text("Heard 3 before")).to_be_visible()
     assert yaml.safe_load(studio.command("export", "Suite").stdout)["tests"][0]["turns"][0]["greeting"]
     page.get_by_text("+ Add condition").last.click()
     page.get_by_label("Kind of condition").select_option("tool")
