@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import BooleanField, Exists, ExpressionWrapper, Max, OuterRef, QuerySet, Subquery
+from django.db.models import BooleanField, Exists, ExpressionWrapper, Max, OuterRef, Q, QuerySet, Subquery
 
 from runs.models import UNFINISHED, AgentVerdict, QueuedVerdict, Result, Review, Run
 from runs.review.reviews import condition_at, model_verdicts
@@ -59,7 +59,7 @@ def _given(run: Run) -> list[Given]:
     of_request = Review.objects.filter(request=OuterRef("request")).exclude(request="")
     is_reviewed = Exists(of_request) | Exists(Review.objects.filter(verdict=OuterRef("pk")))
     if run.scope == Run.Scope.REGRADE:
-        is_reviewed |= Exists(_as_a_reviewer_wanted())
+        is_reviewed |= Q(Exists(_as_a_reviewer_wanted()))
     rows = model_verdicts().filter(run=run).order_by("turn__result__position", "pk")
     fields = ("pk", "turn__result", "turn__position", "index", "outcome", "request")
     return [Given(*row) for row in rows.values_list(*fields, yes, no, ExpressionWrapper(is_reviewed, BooleanField()))]
