@@ -114,6 +114,7 @@ def read_and_disagree_on_a_phone(page, link):
     press(page, "Save review")
     sees(page, "Test reviewer disagreed")
 
+    page.get_by_role("link", name="All results").click()
     page.locator("#results a", has_text="Trouble").click()
     expect(page.get_by_role("heading", name="Trouble")).to_be_in_viewport()
     sees(page, "refused the request", "The script broke at its line 2.", "A slot is something")
