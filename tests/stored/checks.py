@@ -10,6 +10,11 @@ import yaml
 from benchmarks.studio import Studio
 
 MOST_PAGES = 400
+# A condition's sentence is not stored, so a report of an old run has today's wording.
+REWORDED = {
+    "Slot word equals 00731": 'Slot word equals "00731"',
+    'Tool note is called with {"word": "00731"}': 'Tool note is called with word "00731"',
+}
 
 
 def holds_all_of(new, old):
@@ -18,7 +23,7 @@ def holds_all_of(new, old):
         return all(key in new and holds_all_of(new[key], value) for key, value in old.items())
     if isinstance(old, list):
         return len(new) == len(old) and all(map(holds_all_of, new, old))
-    return new == old
+    return new == REWORDED.get(old, old)
 
 
 def _walk(studio):
