@@ -24,6 +24,6 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, open_browser() as browser:
         home = Home(folder)
         try:
-            photograph(browser.new_page(viewport={"width": 1280, "height": 720}), home.serve())
+            photograph(browser.new_page(viewport={"width": 1360, "height": 780}), home.serve())
         finally:
             home.stop()
