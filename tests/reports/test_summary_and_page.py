@@ -74,7 +74,9 @@ def test_the_page_runs_no_script_and_loads_nothing(play, bot):
     page = Page(html)
     assert HOSTILE in page.texts
     assert "script" not in page.tags
-    assert all(address.startswith(("data:", "#")) for address in page.addresses)
+    # The reply's image has become a link, which nothing follows by itself.
+    assert [address for address in page.addresses if not address.startswith(("data:", "#"))] == ["http://x.test"]
+    assert '<a href="http://x.test"' in html
     assert set(re.findall(r"url\(\W?(\w+)", html)) == {"data"}
     assert "@import" not in html
 
