@@ -20,6 +20,18 @@ MASK = "[secret]"
 # A secret as short as "dev" is masked only where it stands alone, or it would eat into ordinary words.
 _SHORT = 8
 _TRACED = 32
+# What the JSON writers of PHP, Go, Java (Gson) and .NET escape beyond what they must.
+_MORE_ESCAPES = [
+    {ord("/"): "\\/"},
+    {code: f"\\u{code:04x}" for code in b"<>&"},
+    {code: f"\\u{code:04x}" for code in b"<>&'="},
+    {code: f"\\u{code:04X}" for code in b"<>&'+`"},
+]
+
+
+def _in_json(text: str) -> set[str]:
+    escaped = json.dumps(text)[1:-1]
+    return {escaped, *map(escaped.translate, _MORE_ESCAPES)}
 
 
 def _spellings(secret: str) -> Iterator[str]:
@@ -34,9 +46,10 @@ def _spellings(secret: str) -> Iterator[str]:
             parts.append(password or user)
     parts += [value for value in re.findall(r"(?:^|;)\s*[\w.-]+=([^;]+)", secret) if len(value) >= _SHORT]
     for part in filter(str.strip, parts):
-        escaped = json.dumps(part)[1:-1]
-        yield from (part, escaped, escaped.replace("/", "\\/"), quoted(part)[1:-1], html.escape(part))
-        yield from (quote(part), quote(part, safe=""), quote_plus(part))
+        yield from (part, quoted(part)[1:-1], html.escape(part), quote(part), quote(part, safe=""), quote_plus(part))
+        for escaped in _in_json(part):
+            # A tool's result is often JSON within JSON.
+            yield from (escaped, *_in_json(escaped))
 
 
 def _trace(spelling: str) -> str:

@@ -2,6 +2,7 @@ import json
 from itertools import pairwise
 from urllib.parse import quote
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,6 +14,19 @@ secrets = st.text('xyz019/+="ü', min_size=8, max_size=30)
 @given(secrets, st.sampled_from([str, quote, lambda secret: json.dumps(secret)[1:-1]]))
 def test_a_secret_is_masked_however_it_is_echoed(secret, echoed):
     assert Masker([f"Bearer {secret}"]).value({"a": [f"<{echoed(secret)}>"]}) == {"a": [f"<{MASK}>"]}
+
+
+@pytest.mark.parametrize(
+    "written",
+    [r"ab\u0026c+d/ef==", r"ab\u0026c+d/ef\u003d\u003d", r"ab\u0026c\u002Bd/ef==", r"ab&c+d\/ef=="],
+    ids=["Go", "Gson", ".NET", "PHP"],
+)
+@pytest.mark.parametrize("learn", [Masker.add, Masker.add_issued])
+def test_a_secret_is_masked_as_other_languages_write_json_even_within_json(written, learn):
+    masker, result = Masker(), f'{{"key": "{written}"}}'
+    learn(masker, json.loads(result)["key"])
+    assert json.loads(masker.value(result)) == {"key": MASK}
+    assert json.loads(json.loads(masker.value(json.dumps([result])))[0]) == {"key": MASK}
 
 
 def test_a_short_secret_does_not_eat_into_words():
