@@ -6,8 +6,14 @@ from typing import Any
 from studio.lib.text import printable, quoted
 
 # Text that would pass for another kind of value, or for none, without quotation marks.
-_MISTAKABLE = re.compile(r"-?[0-9][0-9.eE+-]*|true|false|nothing|no values|an empty list|a list of .*|\".*|", re.DOTALL)
+_VALUE = r'-?[0-9][0-9.eE+-]*|true|false|nothing|no values|an empty list|a list of .*|".*'
+_MISTAKABLE = re.compile(rf"{_VALUE}|[^\n]*: (?:{_VALUE}|\(.*)|", re.DOTALL)
+_MISTAKABLE_NAME = re.compile(r'[:;] |["\\]')
 _FIRST_SENTENCE = re.compile(r"(?:“[^“”]*”|[^“])*?\.(?=\s)")
+
+
+def _name(name: str) -> str:
+    return quoted(name) if _MISTAKABLE_NAME.search(name) else printable(name)
 
 
 def in_words(value: Any) -> str:
@@ -15,7 +21,7 @@ def in_words(value: Any) -> str:
     if isinstance(value, str):
         return f'"{value}"' if _MISTAKABLE.fullmatch(value) else value
     if isinstance(value, dict) and value:
-        return "; ".join([f"{printable(name)}: {in_a_sentence(item)}" for name, item in value.items()])
+        return "; ".join([f"{_name(name)}: {in_a_sentence(item)}" for name, item in value.items()])
     return in_a_sentence(value)
 
 

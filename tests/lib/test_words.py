@@ -9,6 +9,7 @@ from studio.lib.words import in_a_sentence, in_words, split_after_sentence
     ("value", "words"),
     [
         ("Lisbon", "Lisbon"),
+        ("Note: pay at 12:30", "Note: pay at 12:30"),
         ("5", '"5"'),
         (5, "5"),
         ("true", '"true"'),
@@ -38,6 +39,13 @@ VALUES = st.recursive(
 @given(st.lists(VALUES, min_size=10, max_size=20, unique_by=repr))
 def test_different_values_never_read_alike(values):
     assert len(set(map(in_a_sentence, values))) == len(set(map(in_words, values))) == len(values)
+
+
+@pytest.mark.parametrize("value", [1, "x", None, [], [1, "x"], {"b": True}])
+def test_neither_a_text_nor_a_name_passes_for_named_values(value):
+    words = in_words({"a": value})
+    assert in_words(words) != words
+    assert in_words({f"{words}; c": 2}) != in_words({"a": value, "c": 2})
 
 
 @pytest.mark.parametrize(
