@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from django.conf import settings
@@ -36,7 +36,8 @@ class Page:
 
 
 def names() -> list[str]:
-    return sorted(path.stem for path in FOLDER.glob("*.md"))
+    """Those that the contents link to. Once installed, the folder may hold other packages' files too."""
+    return sorted({CONTENTS, *chain.from_iterable(read(CONTENTS).links.values())})
 
 
 def address(name: str) -> str:

@@ -1,6 +1,7 @@
 """The manual, in the repository and in the studio."""
 
 import re
+import shutil
 from importlib import import_module
 from urllib.parse import urljoin
 
@@ -34,7 +35,7 @@ def test_links_and_images_lead_somewhere_in_the_studio(client):
 
 def test_the_contents_and_the_readme_list_every_page_once_and_in_the_same_order():
     listed = [page.name for group in pages.contents().values() for page in group]
-    assert sorted([*listed, pages.CONTENTS]) == pages.names()
+    assert sorted([*listed, pages.CONTENTS]) == sorted(path.stem for path in pages.FOLDER.glob("*.md"))
     assert re.findall(r"\(docs/([a-z-]+)\.md\)", (ROOT / "README.md").read_text().partition("## Manual")[2]) == listed
 
 
@@ -45,6 +46,12 @@ def test_a_repeated_heading_has_the_anchors_that_git_hosts_give_it():
 
 def test_only_the_manuals_pages_are_served(client):
     assert [client.get(f"/help/{name}/").status_code for name in ("runs", "images", "nothing")] == [200, 404, 404]
+
+
+def test_a_page_that_another_package_installed_beside_the_manual_is_not_served(client, tmp_path, monkeypatch):
+    monkeypatch.setattr(pages, "FOLDER", shutil.copytree(pages.FOLDER, tmp_path / "docs"))
+    (pages.FOLDER / "private.md").write_text("# Notes of another package")
+    assert [client.get(f"/help/{name}/").status_code for name in ("runs", "private")] == [200, 404]
 
 
 def test_every_code_block_is_taken_by_a_test():
