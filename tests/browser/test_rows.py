@@ -73,6 +73,16 @@ def test_rows_are_pasted_uploaded_typed_run_and_looked_at_one_by_one(page, open_
     expect(page.locator(".bubble.bot").last).to_have_text("You said: Yes, 007")
 
 
+def test_the_raw_request_is_that_of_the_row_that_is_shown(page, open_test):
+    open_test("Fly to {{ city }}", rows=[{"city": "Oslo"}, {"city": "Lima"}])
+    page.get_by_role("button", name="Run test").click()
+    expect(page.locator("#rows-standing")).to_contain_text("2 of 2 rows passed")
+    page.get_by_label("Row to show and send").select_option(index=1)
+    expect(page.locator(".bubble.bot")).to_have_text("You said: Fly to Lima")
+    page.get_by_text("Raw request and response").click()
+    expect(page.locator("#panel details")).to_contain_text("Fly to Lima")
+
+
 def test_a_clash_of_two_edits_keeps_what_was_typed(page, open_test):
     open_test("Fly to {{ city }}", rows=[{"city": "Oslo"}])
     open_data(page)
