@@ -74,7 +74,7 @@ class Agent(models.Model):
         self.save()
         self.current = self.versions.create(
             number=(self.versions.aggregate(last=models.Max("number"))["last"] or 0) + 1,
-            settings={key: value for key, value in spec.as_data().items() if key != "name"},
+            settings=spec.version_data(),
             provider=Provider.objects.get(name=spec.provider) if spec.provider else None,
             author=author,
             author_name=author.name if author else "",

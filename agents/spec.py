@@ -69,6 +69,10 @@ class AgentSpec(Spec):
         """If so, with no `provider` it asks the default one."""
         return True
 
+    def version_data(self) -> dict[str, Any]:
+        """What a version holds. The name belongs to the agent."""
+        return {key: value for key, value in self.as_data().items() if key != "name"}
+
     async def verify(self, sandbox: Sandbox) -> None:
         """Raises TextError for a fault that must keep it from being saved."""
         raise NotImplementedError

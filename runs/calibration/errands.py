@@ -72,5 +72,5 @@ async def preview_edit(
     ]
     about = {"kind": agent_kind, "agent_id": agent_id, "version": version, "revision": revision, "cases": len(cases)}
     answers = [[p.case.review_id, p.after._asdict()] for p in pairs if p.case.review_id and p.after.passed is not None]
-    settings = {key: value for key, value in draft.as_data().items() if key != "name"}
-    return outcome | about | compare(pairs) | {"draft_digest": fingerprint(settings), "draft_answers": answers}
+    digest = fingerprint(draft.version_data())
+    return outcome | about | compare(pairs) | {"draft_digest": digest, "draft_answers": answers}
