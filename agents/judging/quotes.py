@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from studio.lib.conversation import Exchange
+from studio.lib.markdown import as_read
+from studio.lib.text import unix_lines
 
 _APOSTROPHES = "'‘’"
 _QUOTATION_MARKS = '"“”'
@@ -14,7 +16,7 @@ _MAX_LOOSE = 500
 
 
 def find_quote(quote: str, conversation: Sequence[Exchange]) -> str:
-    """The quoted words as the conversation has them, or "". Only spacing and typography may differ."""
+    """The quoted words as the conversation has them, or "". Only spacing, typography and Markdown may differ."""
     quote = quote.strip()
     bare = quote.strip(_APOSTROPHES + _QUOTATION_MARKS).strip()
     if not bare:
@@ -26,7 +28,18 @@ def find_quote(quote: str, conversation: Sequence[Exchange]) -> str:
         return ""
     words = unicodedata.normalize("NFC", bare).split()
     pattern = re.compile(r"\s+".join("".join(map(_spellings, word)) for word in words))
-    return next((found[0] for passage in _passages(conversation) if (found := pattern.search(passage))), "")
+    as_sent = (found[0] for passage in _passages(conversation) if (found := pattern.search(passage)))
+    return next(as_sent, "") or next(_without_markdown(pattern, conversation), "")
+
+
+def _without_markdown(pattern: re.Pattern[str], conversation: Sequence[Exchange]) -> Iterator[str]:
+    """A model may quote a reply as it reads. The signs in and beside the words are put back."""
+    for exchange in reversed(conversation):
+        for text in map(unix_lines, exchange.reply.texts):
+            words, places = as_read(text)
+            if found := pattern.search(words):
+                edges = [-1, *places, len(text)]
+                yield text[edges[found.start()] + 1 : edges[found.end() + 1]].strip()
 
 
 def _spellings(character: str) -> str:

@@ -24,6 +24,7 @@ _BLOCK = re.compile(r"^ *(?:[-+>#]|\d+[.)] )|\|", re.MULTILINE)
 _NO_EMPHASIS = re.compile(r"(?<=[A-Za-z0-9)])\*+(?=[A-Za-z0-9(])|_{2,}|(?<!\w)\*+(?:[-./]\*+)+|\*{4,}")
 _ADDRESS = re.compile(r"https?://|mailto:|tel:", re.IGNORECASE)
 _DESTINATION = re.compile(r"\]\((?:[^()]|\([^()]*\))*\)")
+_GAP = re.compile(r"[\s|]")
 _LINK = '<a href="{0}" title="{0}" target="_blank" rel="noopener noreferrer nofollow"{1}>'
 _OF_PLAIN_TEXT = {"paragraph_open", "paragraph_close", "inline", "text", "text_special", "softbreak", "hardbreak", "hr"}
 
@@ -176,3 +177,18 @@ def layout(text: str) -> tuple[str | Stretch, ...]:
     """Empty for a message that is to be shown as it was sent. Lines must end as on Unix."""
     may_have_some = _INLINE.search(text) or ("\n" in text and _BLOCK.search(text))
     return _parsed(text) if may_have_some and not _is_too_much(text) else ()
+
+
+def as_read(text: str) -> tuple[str, list[int]]:
+    """The words that are shown of a message, and where each of their characters stands in it."""
+    stretches = [part for part in layout(text) if isinstance(part, Stretch)] or [Stretch(0, len(text), True)]
+    words: list[str] = []
+    places: list[int] = []
+    for start, end, is_shown in stretches:
+        if is_shown:
+            words.append(text[start:end])
+            places += range(start, end)
+        elif gap := _GAP.search(text, start, end):
+            words.append(" ")
+            places.append(gap.start())
+    return "".join(words), places

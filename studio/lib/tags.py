@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.timesince import timesince
 
-from studio.lib import bubbles, display, text
+from studio.lib import bubbles, display, markdown, text
 from studio.lib.placeholders import in_brief, spelt
 from studio.lib.routes import path_to
 from studio.lib.text import write_cell
@@ -64,6 +64,11 @@ def mark(outcome: str | None) -> str:
 def badge(outcome: str | None) -> str:
     sign, label = _MARKS[outcome or ""]
     return format_html('<span class="badge {}"><span aria-hidden="true">{}</span> {}</span>', outcome, sign, label)
+
+
+@register.filter
+def without_markdown(message: str) -> str:
+    return markdown.as_read(text.unix_lines(message))[0].strip()
 
 
 @register.filter

@@ -59,6 +59,13 @@ def test_stored_turns_are_offered_once_each_with_the_judges_own_first_and_can_be
     assert (offered(""), offered("PEAR")) == (["apple", "pear"], ["pear"])
 
 
+def test_a_stored_reply_is_offered_without_its_markdown_signs(saved, edit, run):
+    saved(tests=[case("Own", turn("[**an** apple](https://a.test)", {"judge": "Empathy"}))])
+    run(saved="Suite")
+    editor = edit("Empathy")
+    assert "You said: an apple</span>" in editor.client.get(editor.url("stored-turns")).text
+
+
 def test_trying_a_script_shows_its_output_and_the_failing_line(saved, edit, ask):
     saved()
     code = "print('bags:', conversation_state.slots['bags'])\nreturn 1 / 0"

@@ -130,3 +130,18 @@ def test_the_judge_is_told_which_tools_and_events_could_not_have_been_seen():
     shown = show_conversation([Exchange("Hi", reply)])
     assert 'tools other than ["book"] are unknown' in shown
     assert 'types other than ["interrupt"] are unknown' in shown
+
+
+@pytest.mark.parametrize(
+    ("said", "quote", "found"),
+    [
+        ("We **apologise** for it. Card?", "We apologise for it.", "We **apologise** for it."),
+        ("We **apologise** for *it* all", "apologise for it", "**apologise** for *it*"),
+        ("See [your loans](https://a.test/b) now", "See your loans now", "See [your loans](https://a.test/b) now"),
+        ("Due:\r\n- **one**\r\n- two", "one two", "**one**\n- two"),
+        ("We **never** apologise", "We apologise", ""),
+        ("**Pay** 2*3", "Pay 23", ""),
+    ],
+)
+def test_a_quote_may_leave_out_the_markdown_signs_of_a_reply_but_none_of_its_words(said, quote, found):
+    assert find_quote(quote, [Exchange("Hello", Reply([said]))]) == found
