@@ -17,6 +17,9 @@ from studio.lib.text import is_invisible
 _MOST_WORDS = 1500
 _SIGNS = {"\n": "↵", "\t": "⇥", " ": "·"}
 _WORDS = re.compile(r"\w+|.", re.DOTALL)
+_EMOJI = "[\u2190-\u2bff\U0001f000-\U0001faff]"
+# Joiners and selectors that shape an emoji are seen in its picture.
+_WITHIN_EMOJI = re.compile(f"(?<={_EMOJI})(\ufe0f?\u200d(?={_EMOJI})|\ufe0f)")
 _STYLES = {
     "": "%s ",
     "code": '<code dir="auto">%s</code> ',
@@ -41,7 +44,9 @@ def visible(text: str, spaces: bool = False) -> SafeString:
         return SafeString(html.escape(text))
     shown = {ord(c): _sign(c) if is_invisible(c) or (spaces and c == " ") else html.escape(c) for c in set(text)}
     inner = text[start:end]
-    return mark_safe(_sign(" ") * start + inner.translate(shown) + _sign(" ") * (len(text) - start - len(inner)))
+    pieces = _WITHIN_EMOJI.split(inner)
+    pieces[::2] = [piece.translate(shown) for piece in pieces[::2]]
+    return mark_safe(_sign(" ") * start + "".join(pieces) + _sign(" ") * (len(text) - start - len(inner)))
 
 
 def _stretches(before: str, after: str) -> Iterator[tuple[bool, str, str]]:

@@ -24,6 +24,14 @@ def test_outer_spaces_and_zero_width_characters_show():
     assert re.sub("<[^>]+>", "", visible(" a b\u200b\n")) == "·a bU+200B↵\n"
 
 
+def test_an_emoji_stays_whole_but_a_joiner_or_selector_that_is_the_difference_shows():
+    family, heart = "👨\u200d👩\u200d👧", "❤\ufe0f"
+    assert visible(f"{family} {heart}") == f"{family} {heart}"
+    assert words_of(visible("a\u200db 👨\u200d")) == "aU+200Db 👨U+200D"
+    assert words_of(side_by_side(heart, "❤")[0]) == "❤U+FE0F"
+    assert words_of(side_by_side(family, "👨👩👧")[0]) == "👨U+200D👩U+200D👧"
+
+
 @given(markup, markup)
 def test_a_diff_holds_both_texts_whole_and_escaped(expected, actual):
     assert tuple(map(words_of, side_by_side(expected, actual))) == (expected, actual)
