@@ -5,6 +5,7 @@ from agents import shared
 from agents.editing.form import A, AgentForm
 from agents.spec import TextError, variables_in
 from studio.lib.loop import wait_for
+from studio.lib.words import split_after_sentence
 
 
 class ProseForm(AgentForm[A]):
@@ -26,4 +27,8 @@ class ProseForm(AgentForm[A]):
 
     @property
     def marks(self) -> dict[str, Any]:
-        return super().marks | {"unknown": self.unknown_variables}
+        marks: dict[str, Any] = super().marks | {"unknown": self.unknown_variables}
+        if "message" in marks:
+            # What follows is for programmers, and is under the editor.
+            marks["message"] = split_after_sentence(marks["message"])[0]
+        return marks

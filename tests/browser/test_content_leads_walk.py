@@ -127,6 +127,8 @@ def rewrite_and_preview(page, model):
     sees(page, "agrees with 0 of 1 review", "It never mentions the bag.")
     page.keyboard.insert_text(" {{ oops")
     sees(page, "The curly brackets here cannot be read")
+    page.locator(".cm-lintRange-error").first.hover()
+    expect(page.locator(".cm-tooltip-lint")).to_have_text(re.compile(r"The curly brackets .* take them out\.$"))
     write(page, "Instructions", "A stock apology is not enough. The tone must be")
     press(page, "Insert")
     expect(page.get_by_role("textbox", name="Instructions")).to_contain_text("must be {{ tone }}")
