@@ -35,6 +35,7 @@ SAVED = {
     "code block": f"```csv\n{CLEAN}```\n",
     "row of totals": CLEAN + "Total,,3\r\n",
     "header case": as_csv([[" TEST NAME", "user_message ", "Contains:"], *ROWS[1:]]),
+    "other names": as_csv([["Case", "Customer says", "Must contain"], *ROWS[1:]]),
     "title and blank rows": as_csv([["Our tests", "", ""], [], ROWS[0], ROWS[1], ["", " ", ""], *ROWS[2:]]),
     "name given once": as_csv(UNNAMED),
     "other order": as_csv(row[::-1] for row in ROWS),

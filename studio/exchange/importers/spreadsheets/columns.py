@@ -21,7 +21,7 @@ _USES = {
     "user": (
         "The user’s message",
         "usersays usermessage usersmessage userinput userutterance message question input prompt query utterance "
-        "customer me",
+        "customer customersays customermessage me",
     ),
     "tags": ("Tags", "tag labels category module feature"),
     "starting_slots": ("Slots set before turn 1", "initialslots slotsbefore"),
