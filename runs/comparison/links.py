@@ -9,6 +9,7 @@ from runs.comparison.listing import Entry
 from studio.lib.placeholders import in_brief
 from studio.lib.tags import mark
 from studio.lib.text import shorten
+from studio.lib.words import split_after_sentence
 
 _NEIGHBOURS = {"J": "Next result", "K": "Previous result"}
 
@@ -33,7 +34,8 @@ def _notes(entry: Entry) -> Iterator[str]:
     elif result.status == "failed" and result.deciding_turn is not None:
         yield _span("quiet", f"turn {result.deciding_turn + 1}")
     elif result.status == "error":
-        yield _span("chip", "new") * entry.is_new + _span("quiet clip cause", shorten(result.message, 80))
+        cause = shorten(split_after_sentence(result.message)[0], 80)
+        yield _span("chip", "new") * entry.is_new + _span("quiet clip cause", cause)
 
 
 def result_link(entry: Entry, filters: str) -> str:

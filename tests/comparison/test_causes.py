@@ -1,7 +1,10 @@
+import re
+
 from hypothesis import given
 from hypothesis import strategies as st
 
 from runs.comparison.blame import gist
+from studio.accounts.models import Role
 from tests.comparison.conftest import asks, groups
 from tests.review.conftest import address
 from tests.support.model import model_handler, provider_data, verdict
@@ -75,3 +78,22 @@ def test_the_causes_of_many_failures_follow_the_page(bot, play, show, admin, mon
     assert 'id="cause-' not in show(run).text and "only=causes" in show(run).text
     fetched = admin.get(run.get_absolute_url(), {"only": "causes"}, headers={"HX-Request": "true"}).text
     assert 'id="cause-' in fetched and 'id="results"' not in fetched
+
+
+def test_a_reviewer_finds_the_details_of_an_error_only_behind_a_fold(bot, play, show, sign_in):
+    tests = suite(bot, asks("A"), asks("B"))
+    broken = play(tests, A={"oops": 1}, B={"oops": 1})
+    mended = play(tests)
+    reviewer = sign_in(Role.REVIEWER)
+    for run, other in ((broken, ""), (mended, broken.pk)):
+        page = reviewer.get(run.get_absolute_url(), {"compare": other}).text
+        assert "oops" in page
+        assert "oops" not in re.sub("<summary>Details for.*?</details>", "", page)
+    assert "oops" in re.sub("<summary>Details for.*?</details>", "", show(broken).text)
+
+
+def test_a_pass_shows_what_was_found_unless_that_only_repeats_the_condition(bot, play, show):
+    test = asks("A", {"contains": "yes"}, {"slot": "size"})
+    page = show(play(suite(bot, test), A={"replies": ["yes"], "slots": {"size": "XL"}})).text
+    (found,) = re.findall('small actual" dir="auto">(.*?)<', page)
+    assert "XL" in found

@@ -9,6 +9,7 @@ from studio.bots.connectors.http.pointing import Pointer
 from studio.bots.connectors.http.reading import read_mapped
 from studio.bots.connectors.http.tree import TARGETS, rows_of
 from studio.lib.json_paths import find, spell, walk
+from studio.lib.words import split_after_sentence
 from tests.support.suites import bot_data, case, suite, turn
 
 SIGN_IN = "<!doctype html><html><head><title>Sign in</title></head></html>"
@@ -42,7 +43,9 @@ def read(answer, reports=(), **mapping):
 def test_a_mapping_that_stops_matching_is_an_error_even_under_a_negated_condition(serve, talk, path, answer):
     finished = talk(serve(lambda _: answer), mapping={"replies": path})
     assert finished.outcomes == ["error"]
-    assert f"{path}, matches nothing" in finished.fault
+    for_everyone, for_engineers = split_after_sentence(finished.fault)
+    assert for_everyone == "The bot's answer cannot be read."
+    assert f"{path}, matches nothing" in for_engineers
 
 
 def test_an_empty_list_of_replies_is_silence_which_fails(serve, talk):

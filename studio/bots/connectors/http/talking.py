@@ -37,7 +37,8 @@ def explained(read: Callable[[], Any], status: int, text: str, excerpt: Callable
     except ReportedError as error:
         raise BotError(f"The bot answered {status}, but reported an error: {excerpt(str(error))}") from None
     except ValueError as error:
-        raise BotError(f"The bot's answer cannot be read: {error}.") from None
+        # Reviewers are shown the first sentence, so paths and keys stay out of it.
+        raise BotError(f"The bot's answer cannot be read. The cause: {error}.") from None
 
 
 class Turn:
