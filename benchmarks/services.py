@@ -38,7 +38,8 @@ class Postgres:
         programs = _postgres_programs()
         assert programs, "PostgreSQL is not installed"
         done = subprocess.run([programs / program, *arguments], cwd=self._folder, user=self._user, capture_output=True)
-        assert done.returncode == 0, done.stderr.decode()
+        log = Path(self._folder, "log")
+        assert done.returncode == 0, done.stderr.decode() + (log.read_text()[-2000:] if log.exists() else "")
 
     def url(self, database: str = "postgres") -> str:
         return f"postgres://postgres@127.0.0.1:{self.port}/{database}"

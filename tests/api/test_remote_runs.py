@@ -10,10 +10,10 @@ import zipfile
 import pytest
 from aiohttp import ClientSession, web
 
+from benchmarks.studio import free_port
 from runs.reports import REPORTS
 from tests.api.conftest import mixed
 from tests.support.processes import wait_until
-from tests.support.servers import free_port
 from tests.support.suites import case, echo, suite, turn
 
 

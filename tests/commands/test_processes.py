@@ -11,9 +11,9 @@ import urllib.request
 import pytest
 
 from benchmarks import workload
+from benchmarks.studio import free_port
 from studio import __version__
 from tests.support.processes import ROOT, Home, descendants, wait_until
-from tests.support.servers import free_port
 from tests.support.suites import bot_data, case, echo, suite, turn
 
 

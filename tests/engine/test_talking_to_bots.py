@@ -5,10 +5,10 @@ import asyncio
 import pytest
 from aiohttp import web
 
+from benchmarks.studio import free_port
 from runs.models import TurnResult
 from studio.bots import line
 from tests.support.model import model_handler, provider_data, verdict
-from tests.support.servers import free_port
 from tests.support.suites import bot_data, case, echo, suite, turn
 
 NO_OOPS = {"contains": "oops", "negate": True}

@@ -4,10 +4,10 @@ import pytest
 
 from agents.providers import ModelError, patience
 from agents.providers.faults import Fault, Remedy
+from benchmarks.studio import free_port
 from studio.lib.loop import submit, wait_for
 from tests.support.changing import in_turn
 from tests.support.model import model_error, verdict
-from tests.support.servers import free_port
 
 
 def judge_many(model, number):

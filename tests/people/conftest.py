@@ -9,9 +9,9 @@ from aiosmtpd.controller import Controller
 from django.db import connection
 from django.test import Client
 
+from benchmarks.studio import free_port
 from studio.accounts.models import AuditEntry, Role
 from tests.support.browser import PASSWORD
-from tests.support.servers import free_port
 
 
 class Inbox(list):

@@ -5,10 +5,10 @@ from django.contrib.sessions.models import Session
 from django.test import Client
 from django.utils import timezone
 
+from benchmarks.studio import free_port
 from studio.accounts.models import Link, Role, User
 from tests.people.conftest import at_once, edit, is_signed_in, link_in, trail, try_password, use
 from tests.support.browser import PASSWORD
-from tests.support.servers import free_port
 
 
 def invite(admin, **environ):

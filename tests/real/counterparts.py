@@ -11,7 +11,7 @@ import urllib.request
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from tests.support.servers import free_port
+from benchmarks.studio import free_port
 
 HOST = "127.0.0.1"
 KEY = "real-check-key"

@@ -4,11 +4,11 @@ import pytest
 from aiohttp import web
 
 from agents.sandbox import AllowedHosts, hosts, normalise_host
+from benchmarks.studio import free_port
 from studio.lib.http import Http
 from studio.lib.loop import wait_for
 from studio.lib.masking import Masker
 from tests.sandbox.support import broken, run
-from tests.support.servers import free_port
 
 TOKEN = "sk-0123456789abcdef"
 SECRET = {"Authorization": f"Bearer {TOKEN}"}

@@ -2,18 +2,11 @@
 
 import inspect
 import json
-import socket
 from dataclasses import dataclass
 
 from aiohttp import web
 
 from studio.lib.loop import wait_for
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 @dataclass

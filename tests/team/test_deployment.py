@@ -8,12 +8,11 @@ import psutil
 import pytest
 from django.utils import timezone
 
-from benchmarks.studio import Studio
+from benchmarks.studio import Studio, free_port
 from runs.models import Process, Run
 from runs.work import claims
 from runs.work.presence import arrive, bury_the_silent
 from tests.support.processes import wait_until
-from tests.support.servers import free_port
 from tests.support.suites import bot_data, case, echo, suite, turn
 
 PUBLIC = "https://tests.example.com"
