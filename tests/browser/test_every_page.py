@@ -92,3 +92,15 @@ def test_a_page_scrolls_by_keyboard_at_once_and_the_back_button_returns_to_the_s
     expect(page.get_by_role("button", name="Save")).to_be_attached()
     page.go_back()
     expect(last).to_be_in_viewport()
+
+
+def test_a_request_made_as_the_page_loads_waits_for_the_script_that_signs_it(page, studio):
+    held = []
+    page.route("**/js/requests.js*", lambda route: held.append(route))
+    with page.expect_request("**/flakiest/**") as first:
+        page.goto(f"{studio.url}/suites/1/", wait_until="commit")
+        page.wait_for_function("() => window.htmx")
+        # Long enough for an htmx that does not wait to send it.
+        page.wait_for_timeout(300)
+        held[0].continue_()
+    assert first.value.headers.get("x-csrftoken")
