@@ -59,7 +59,7 @@ def test_the_compose_files_commands_make_a_working_studio_when_started_at_once(p
         wait_until(lambda: json.loads(studio.open("/health/")) == healthy, 120)
         studio.sign_up(web.setup_link)
         studio.open(re.search(r"/suites/\d+/", studio.open("/"))[0] + "run/", scope="suite")
-        assert wait_until(lambda: (report := studio.report(1))["outcome"] != "running" and report)["passed"]
+        assert wait_until(lambda: studio.report(1)["passed"])
 
         postgres.stop()
         with pytest.raises(urllib.error.HTTPError, match="503"):
