@@ -20,7 +20,7 @@ def fair_part(run: Run) -> int:
     return math.ceil(run.total / max(1, live_workers().count()))
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def claim(run_id: int, token: str, most: int, alone: bool = False) -> list[int]:
     """Takes waiting tests. The claim on each is the token together with its count of restarts."""
     results = Result.objects.filter(run=run_id)

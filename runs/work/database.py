@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from django.db import InterfaceError, InternalError, OperationalError, connection, transaction
 
-from runs.models import Receipt
+from runs.models import Receipt, Run
 
 T = TypeVar("T")
 PATIENCE_SECONDS = 120
@@ -52,9 +52,14 @@ class Lane:
                 await asyncio.sleep(1)
 
 
-LANES = in_database, in_bulk_lane, in_heartbeat_lane, in_limits_lane = [
-    Lane(name) for name in ("database", "bulk", "heartbeat", "limits")
+LANES = in_database, in_urgent_lane, in_heartbeat_lane, in_limits_lane = [
+    Lane(name) for name in ("database", "urgent", "heartbeat", "limits")
 ]
+
+
+def lane_of(run: Run) -> Lane:
+    """A test that somebody is waiting for must not wait behind a big run's claims and writes."""
+    return in_urgent_lane if run.is_urgent else in_database
 
 
 async def once_in_database(work: Callable[..., T], *args: Any, lane: Lane = in_database) -> T:
@@ -63,7 +68,8 @@ async def once_in_database(work: Callable[..., T], *args: Any, lane: Lane = in_d
 
     @transaction.atomic
     def attempt() -> T:
-        if Receipt.objects.get_or_create(pk=receipt)[1]:
+        # With no answer yet, no earlier try can have gone through.
+        if Receipt.objects.get_or_create(pk=receipt)[1] if answers else Receipt.objects.create(pk=receipt):
             answers.append(work(*args))
         return answers[-1]
 

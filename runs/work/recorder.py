@@ -12,7 +12,7 @@ from runs.engine.records import Ending, Job, TurnRecord
 from runs.engine.stage import Stage
 from runs.models import RUNNING, AgentVerdict, RequestPart, Result, Run
 from runs.review.originals import COUNTS
-from runs.work.database import in_bulk_lane, in_database, once_in_database
+from runs.work.database import lane_of, once_in_database
 from runs.work.turn_rows import save_turns, stored_turn
 from studio.lib.bulk import insert, update
 from studio.lib.conversation import Outcome
@@ -24,8 +24,7 @@ class BatchRecorder:
     def __init__(self, run: Run, token: str, stage: Stage, on_end: Callable[[Ending], None] | None = None) -> None:
         self._run = run
         self._token = token
-        # A big run's writes must not hold up what somebody is waiting for.
-        self._lane = in_database if run.is_urgent else in_bulk_lane
+        self._lane = lane_of(run)
         self._masker = stage.masker
         self._versions = stage.plan.versions
         # It goes on from what is written, so that a cap holds when another worker takes the run over.
@@ -62,7 +61,7 @@ class BatchRecorder:
             # Made first, so that the database is locked for less time.
             rows, tokens = await self._lane(self._rows, turns), sum(record.tokens for _, record in turns)
             return await once_in_database(self._write, rows, endings, tokens, lane=self._lane)
-        return await in_database(Run.objects.filter(pk=self._run.pk, finished_at=None).exists)
+        return await self._lane(Run.objects.filter(pk=self._run.pk, finished_at=None).exists)
 
     def _rows(self, turns: list[tuple[Job, TurnRecord]]) -> list[Row]:
         # Of a simulated turn, only its newest state.

@@ -19,7 +19,7 @@ from runs.engine.records import Job
 from runs.errands.doing import do_errand
 from runs.models import Run
 from runs.work import claims
-from runs.work.database import OUTAGES, in_database, once_in_database
+from runs.work.database import OUTAGES, in_database, in_urgent_lane, lane_of, once_in_database
 from runs.work.jobs import jobs_for
 from runs.work.playing import play_run
 from runs.work.presence import Presence
@@ -80,7 +80,9 @@ class Worker:
     async def _let_go(self) -> None:
         """Its tests are other workers' by now, or are about to be."""
         await self._drop_work()
-        await in_database(claims.recover, patience=math.inf)
+        # In each lane, after any claim that was still under way there.
+        for lane in (in_database, in_urgent_lane):
+            await lane(claims.recover, patience=math.inf)
 
     async def _make_rounds(self) -> None:
         for look in itertools.count():
@@ -97,7 +99,7 @@ class Worker:
             await asyncio.sleep(LOOK_SECONDS)
 
     async def _play(self, run_id: int) -> None:
-        run = await in_database(Run.objects.filter(pk=run_id, finished_at=None, owner="").first)
+        run = await in_urgent_lane(Run.objects.filter(pk=run_id, finished_at=None, owner="").first)
         if run is None:
             return
         credentials = Credentials()
@@ -106,7 +108,7 @@ class Worker:
             await self._play_part(run, Plan.from_data(run.plan, credentials))
         except OUTAGES as error:
             logger.warning("The tests of run %d are handed back, since the database failed: %s", run_id, error)
-            await in_database(claims.hand_back, run_id, self.token, patience=math.inf)
+            await lane_of(run)(claims.hand_back, run_id, self.token, patience=math.inf)
         except UnreadableSecretError as error:
             await in_database(stop_run, run_id, str(error))
         except Exception as error:
@@ -114,10 +116,12 @@ class Worker:
             await in_database(stop_run, run_id, "Turnproof broke while playing it. The worker's log says why.")
 
     async def _play_part(self, run: Run, plan: Plan) -> None:
-        most = min(MOST_CLAIMED, await in_database(claims.fair_part, run))
+        lane = lane_of(run)
+        most = min(MOST_CLAIMED, await lane(claims.fair_part, run))
         fewest = min(width_of(plan), settings.WORKER_CAPACITY, most)
         # A cap is counted in one place, so a run that has one is played by one worker at a time.
-        claim = partial(once_in_database, partial(claims.claim, run.pk, self.token, alone=plan.options.is_capped))
+        take = partial(claims.claim, run.pk, self.token, alone=plan.options.is_capped)
+        claim = partial(once_in_database, take, lane=lane)
         if not (first := await claim(fewest)):
             return
         logger.info("The worker joins a run.", extra={"worker": self.token, "run": run.pk})
@@ -128,9 +132,9 @@ class Worker:
             ids = first
             while ids:
                 began = time.monotonic()
-                for job in await in_database(jobs_for, ids, self.token, run.scope == Run.Scope.REGRADE):
+                for job in await lane(jobs_for, ids, self.token, run.scope == Run.Scope.REGRADE):
                     yield job
-                # Few claims against a quick bot, and against a slow one nothing that an idle worker could play.
+                # Few claims against a quick bot, and against a slow one little that an idle worker could play.
                 lasts_a_while = int(len(ids) * CLAIM_SECONDS / (time.monotonic() - began))
                 ids = await claim(max(fewest, min(lasts_a_while, 2 * len(ids), most)))
 
