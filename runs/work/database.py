@@ -64,7 +64,8 @@ def lane_of(run: Run) -> Lane:
 
 async def once_in_database(work: Callable[..., T], *args: Any, lane: Lane = in_database) -> T:
     """As one transaction, which is not repeated if it went through and only the server's answer was lost."""
-    receipt, answers = uuid.uuid4(), []
+    receipt = uuid.uuid4()
+    answers: list[T] = []
 
     @transaction.atomic
     def attempt() -> T:
