@@ -91,10 +91,14 @@ def test_cancel_ends_a_run_and_updates_keep_the_scroll(studio, page, serve):
     studio.load(suite(bot_data(serve(slow), concurrency=1), *(case(f"T{n}", turn("Hi", PASSES)) for n in range(200))))
     run_suite(page, studio)
     page.set_viewport_size({"width": 1280, "height": 500})
+    # The list is shorter for a moment, when it first has several groups.
+    expect(page.locator("#group-passed a").nth(6)).to_be_attached()
     page.locator("#results").evaluate("list => list.scrollTop = 300")
     expect(page.locator(".progress")).to_contain_text("left")
-    expect(page.locator("#group-passed a").nth(3)).to_be_attached()
-    assert page.locator("#results").evaluate("list => list.scrollTop") >= 300
+    before = page.locator(".progress").inner_text()
+    expect(page.locator(".progress")).not_to_have_text(before, use_inner_text=True)
+    # The browser keeps the same rows in view, while a running test or two come and go above them.
+    assert page.locator("#results").evaluate("list => list.scrollTop") > 200
     page.get_by_role("button", name="Cancel").click()
     expect(page.locator("#banners")).to_contain_text("Test admin cancelled the run")
     expect(page.locator("#run-outcome")).to_contain_text("Error")
